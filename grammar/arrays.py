@@ -1,0 +1,76 @@
+"""Small tables as plain columns, which cost far less to make and to import than data frames."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Table = dict[str, Array]
+"""Columns of one length: numbers with NaN for undefined, or objects for text."""
+
+
+def texts(values: Iterable[object]) -> Array:
+    return np.fromiter(values, dtype=object)
+
+
+def is_text(column: Array) -> bool:
+    return column.dtype == object
+
+
+def height(table: Table) -> int:
+    return len(next(iter(table.values()), ()))
+
+
+def table_of(columns: Mapping[str, Any]) -> Table:
+    """Columns from arrays, lists and single values, which are repeated."""
+    arrays = [np.asarray(value, dtype=object if _holds_text(value) else None) for value in columns.values()]
+    return dict(zip(columns, np.broadcast_arrays(*map(np.atleast_1d, arrays)), strict=True)) if columns else {}
+
+
+def _holds_text(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.dtype.kind in "OU"
+    return isinstance(value, str) or (isinstance(value, list | tuple) and any(isinstance(v, str) for v in value))
+
+
+def take(table: Table, rows: Array | slice) -> Table:
+    return {name: column[rows] for name, column in table.items()}
+
+
+def stack(tables: Sequence[Table]) -> Table:
+    """Tables one under another; a column that one lacks is undefined there."""
+    names = dict.fromkeys(name for table in tables for name in table)
+    return {
+        name: np.concatenate([t[name] if name in t else np.full(height(t), np.nan) for t in tables]) for name in names
+    }
+
+
+def codes(column: Iterable[Any]) -> tuple[list[Any], Array]:
+    """The distinct values in order of first appearance, and each row's position among them."""
+    seen: dict[Any, int] = {}
+    positions = np.fromiter((seen.setdefault(value, len(seen)) for value in column), dtype=np.intp)
+    return list(seen), positions
+
+
+def ratio(top: Any, bottom: Any) -> Array:
+    """`top / bottom`, undefined where the bottom is zero."""
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        result = np.true_divide(top, bottom)
+    return np.where(np.isfinite(result), result, np.nan)
+
+
+def running(values: Array) -> Array:
+    """A compensated cumulative sum.
+
+    Each value is split into a part on a grid coarse enough to add up without rounding, and a tiny remainder.
+    """
+    if values.dtype.kind != "f":
+        return np.cumsum(values, dtype=float)
+    grid = np.ldexp(1.0, max(int(np.frexp(np.abs(values).sum())[1]) - 51, -1000))
+    coarse = np.rint(values / grid) * grid
+    fine = values - coarse
+    total: Array = np.cumsum(coarse, out=coarse)
+    total += np.cumsum(fine, out=fine)
+    return total

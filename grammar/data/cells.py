@@ -1,0 +1,237 @@
+"""Decides what the text in a column stands for, from every one of its values."""
+
+import datetime
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..errors import SpecError, quoted
+from ..spec.source import Read
+from ..words import plural
+from . import sql
+from .engine import Engine, one_row
+
+Kind = Literal["number", "text", "date", "boolean"]
+Need = Literal["number", "date", "any", "lenient"]
+"""What a column's use calls for. A `lenient` column is text if it is nothing else."""
+
+_NOT_AVAILABLE = ("NA", "N/A", "NAN", "NULL", "<NA>", ".")
+_SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
+_MISSING = _NOT_AVAILABLE + _SPREADSHEET_ERRORS
+_FEW = 10
+_CURRENCY = "[$€£¥]"
+_TIME_OF_DAY = r"[T :]\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([AaPp][Mm])? ?(Z|UTC|[+-]\d\d(:?\d\d)?)?$"
+_DAY_PATTERNS = (
+    *(f"%Y{mark}%m{mark}%d" for mark in "-/."),
+    *(mark.join([*order, year]) for mark in "/.-" for order in (("%d", "%m"), ("%m", "%d")) for year in ("%Y", "%y")),
+    *(mark.join(["%d", month, year]) for mark in (" ", "-", "") for month in ("%b", "%B") for year in ("%Y", "%y")),
+    *("%b %d, %Y", "%B %d, %Y", "%b %d %Y"),
+)
+_MONTH_PATTERNS = ("%Y-%m", "%b-%Y", "%b %Y", "%B %Y", "%m/%Y")
+
+
+@dataclass(frozen=True)
+class Reading:
+    kind: Kind
+    sql: str
+    note: str = ""
+    whole: bool = False
+
+
+def cleaned(cell: str, read: Read) -> str:
+    """Text without outer spaces, or null where it is blank."""
+    trimmed = f"nullif(trim(CAST({cell} AS VARCHAR)), '')"
+    return f"CASE WHEN {sql.one_of(trimmed, read.missing)} THEN NULL ELSE {trimmed} END" if read.missing else trimmed
+
+
+def available(text: str) -> str:
+    """Null for the spellings of a missing value that hold wherever a number, a date or an outcome belongs."""
+    return f"CASE WHEN length({text}) < 8 AND {sql.one_of(f'upper({text})', _MISSING)} THEN NULL ELSE {text} END"
+
+
+def row_of(engine: Engine, relation: str, value: str, condition: str) -> tuple[str, Any]:
+    """The first row that meets a condition, in words, and its value. A cluster's rows have no order to name."""
+    numbered = f"(SELECT *, row_number() OVER () AS place FROM {relation})" if engine.local else relation
+    found = one_row(
+        engine, sql.select({"v": value, "place": "place" if engine.local else "0"}, numbered, condition) + " LIMIT 1"
+    )
+    return f"data row {found['place']:,}" if found.get("place") else "a row", found.get("v")
+
+
+def date_like(value: object) -> bool:
+    return any(_parse(re.sub(_TIME_OF_DAY, "", str(value).strip()), pattern) for pattern in _DAY_PATTERNS)
+
+
+def _parse(value: str, pattern: str) -> datetime.datetime | None:
+    try:
+        return datetime.datetime.strptime(value, pattern)
+    except (ValueError, re.error):
+        return None
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One column of text."""
+
+    engine: Engine
+    relation: str
+    cell: str
+    name: str
+    need: Need
+    read: Read
+    decimal: str | None
+    counted: str
+    """Picks the rows that have a say. A row without an outcome, such as a total or a row of units, has none."""
+
+    @property
+    def text(self) -> str:
+        return cleaned(self.cell, self.read)
+
+    @property
+    def value(self) -> str:
+        return available(self.text)
+
+    @property
+    def plain(self) -> str:
+        """DuckDB would read `1_000`, which in a table is a code."""
+        return f"CASE WHEN contains({self.cell}, '_') THEN NULL ELSE TRY_CAST({self.text} AS DOUBLE) END"
+
+    def census(self) -> dict[str, str]:
+        """The counts that settle most columns; one query takes them for all columns together."""
+        zero_led = f"({self.text} >= '00' AND {self.text} < '0:')"
+        too_long = f"(length({self.cell}) > 15 AND NOT contains({self.cell}, '.') AND abs({self.plain}) > 9e15)"
+        return {
+            "filled": f"count({self.text})",
+            "numbers": f"count({self.plain})",
+            "codes": sql.count_if(f"({zero_led} OR {too_long})") if self.need != "number" else "0",
+            "fractions": sql.count_if(_fractional(self.plain)),
+            "pointed": sql.count_if(f"contains({self.cell}, '.')") if self.decimal == "," else "0",
+        }
+
+    def reading(self, census: dict[str, int]) -> Reading:
+        if self.need == "date":
+            return self._dates() or self._refuse(self.value + " IS NOT NULL", "a date", _DATE_HINT)
+        odd = []
+        if census["filled"] > census["numbers"]:
+            odd = self._distinct(self.value, f"{self.plain} IS NULL", 1000)
+        if not odd and not census["pointed"]:
+            is_text = census["codes"] or (not census["numbers"] and self.need != "number")
+            return (
+                Reading("text", self.text) if is_text else Reading("number", self.plain, whole=not census["fractions"])
+            )
+        if not census["numbers"] and {value.lower() for value in odd} <= {"true", "false"}:
+            return Reading("boolean", f"(lower({self.value}) = 'true')")
+        if self.need != "number" and not census["numbers"] and not any(re.search(r"\d", value) for value in odd):
+            return Reading("text", self.text)
+        try:
+            return (self.need != "number" and self._dates(odd)) or self._numbers(odd)
+        except SpecError:
+            if self.need == "lenient":
+                return Reading("text", self.text)
+            raise
+
+    def _distinct(self, value: str, where: str, most: int) -> list[str]:
+        rows = sql.select({"v": value}, self.relation, f"{self.counted} AND {where}")
+        query = f"SELECT DISTINCT v FROM ({rows}) WHERE v IS NOT NULL ORDER BY v LIMIT {most}"
+        return list(self.engine.table(query)["v"])
+
+    def _refuse(self, condition: str, expected: str, hint: str) -> Reading:
+        row, value = row_of(self.engine, self.relation, self.text, f"{self.counted} AND {condition}")
+        raise SpecError(f"column {quoted(self.name)}, {row}: expected {expected}, found {quoted(value)}. {hint}")
+
+    def _written(self, decimal: str) -> str:
+        """A number with this decimal mark, and perhaps thousands marks, a currency sign or a percent sign."""
+        thousands = "[" + {".": ",", ",": "."}[decimal] + " '\u00a0\u202f]"
+        digits = rf"(([1-9]\d{{0,2}}({thousands}\d{{3}})+|\d+)(\{decimal}\d*)?|\{decimal}\d+)([eE][+-]?\d+)?"
+        space = "[ \u00a0\u202f]?"
+        pattern = rf"^[+\-−]?({_CURRENCY}{space}-?)?{digits}({space}(%|{_CURRENCY}))?$"
+        bare = f"regexp_replace({self.text}, {sql.text(f'{thousands}|{_CURRENCY}')}, '', 'g')"
+        bare = f"replace(replace(replace({bare}, ',', '.'), '%', 'e-2'), '−', '-')"
+        return f"CASE WHEN regexp_matches({self.text}, {sql.text(pattern)}) THEN TRY_CAST({bare} AS DOUBLE) END"
+
+    def _numbers(self, odd: list[str]) -> Reading:
+        ways = {mark: self._written(mark) for mark in self.read.decimal or ".,"}
+        if "." in ways:
+            ways["."] = f"coalesce({self.plain}, {ways['.']})"
+        columns = {f"w{index}": way for index, way in enumerate(ways.values())} | {"v": self.value}
+        last = f"w{len(ways) - 1}"
+        counts = {name: f"count({name})" for name in columns} | {
+            "kinds": f"count(DISTINCT coalesce(w0, {last}))",
+            "fractions": sql.count_if(_fractional(f"coalesce(w0, {last})")),
+            "differ": sql.count_if(f"w0 <> {last}"),
+            "percents": sql.count_if(f"contains(v, '%') AND coalesce(w0, {last}) <> 0"),
+            "others": sql.count_if(f"NOT contains(v, '%') AND coalesce(w0, {last}) <> 0"),
+        }
+        seen = one_row(self.engine, sql.select(counts, f"({sql.select(columns, self.relation, self.counted)})"))
+        parsed = {mark: seen[f"w{index}"] for index, mark in enumerate(ways)}
+        fitting = [mark for mark in ways if parsed[mark] == seen["v"]]
+        if len(fitting) == 2 and seen["differ"]:
+            if not self.decimal:
+                hint = "It can be read in two ways. Set `read: {decimal: '.'}` or `read: {decimal: ','}`."
+                self._refuse(f"{ways['.']} <> {ways[',']}", "a clear decimal mark", hint)
+            fitting = [str(self.decimal)]
+        if fitting and seen["percents"] and seen["others"]:
+            lone = f"NOT contains({self.text}, '%') AND {ways[fitting[0]]} <> 0"
+            self._refuse(lone, "a percent sign, as in other rows", "Write all of the column one way.")
+        if fitting and len(signs := set(re.findall(_CURRENCY, "".join(odd)))) > 1:
+            self._refuse(f"contains({self.text}, '{max(signs)}')", "one currency", "Convert the column to one.")
+        if fitting:
+            return Reading("number", ways[fitting[0]], whole=not seen["fractions"] and not seen["differ"])
+        best = max(ways, key=parsed.__getitem__)
+        strays = seen["v"] - parsed[best]
+        coded = seen["kinds"] <= _FEW or (seen["kinds"] <= 60 and not seen["fractions"] and strays >= seen["v"] / 20)
+        if self.need == "number" or (strays < seen["v"] / 2 and not coded) or _with_units(odd):
+            hint = "Mend the value; or, if it means missing, list it in `read: {missing: [...]}`" + (
+                "." if self.need == "number" else "; or, if the column holds codes, list it in `read: {text: [...]}`."
+            )
+            self._refuse(f"{self.value} IS NOT NULL AND {ways[best]} IS NULL", "a number", hint)
+        mixed = f"{self.name} holds numbers, and text such as {odd[0]} in {plural(strays, 'row')}; it was read as text."
+        return Reading("text", self.text, mixed if odd and strays < seen["v"] / 2 else "")
+
+    def _dates(self, odd: list[str] | None = None) -> Reading | None:
+        given = self.read.date_format
+        if given == "excel" and odd is None:
+            if not self._distinct(self.value, f"{self.plain} IS NULL", 1):
+                return Reading("date", f"(DATE '1899-12-30' + TRY_CAST(floor({self.plain}) AS INTEGER))")
+            given = None
+        timed = given and re.search("%[HIM]", given)
+        day = self.value if timed else f"regexp_replace({self.value}, {sql.text(_TIME_OF_DAY)}, '')"
+        if odd is not None and not any(
+            date_like(v) or (given and _parse(v, given)) for v in odd[:: len(odd) // 20 + 1]
+        ):
+            return None
+        days = self._distinct(day, "TRUE", 100_000)
+        probes = days[:: len(days) // 20 + 1]
+        patterns = [p for p in [given or ""] if any(_parse(value, p) for value in probes)] or [
+            p for p in _DAY_PATTERNS + (_MONTH_PATTERNS if odd is None else ()) if any(_parse(v, p) for v in probes)
+        ]
+        results = {pattern: tuple(_parse(value, pattern) for value in days) for pattern in patterns}
+        if not results:
+            return None
+        best = max(results, key=lambda pattern: sum(map(bool, results[pattern])))
+        if strays := [value for value, date in zip(days, results[best], strict=True) if not date]:
+            if odd is not None and (len(days) - len(strays) <= _FEW or len(strays) > len(days) / 2):
+                return None
+            self._refuse(sql.one_of(day, strays[:100]), f"a date like the others ({best})", _DATE_HINT)
+        if rivals := [p for p, dates in results.items() if all(dates) and dates != results[best]]:
+            raise SpecError(
+                f"column {quoted(self.name)}: every date, such as {quoted(days[-1])}, can be read in two ways. Set "
+                f"`read: {{date_format: '{best}'}}` or `read: {{date_format: '{rivals[0]}'}}`."
+            )
+        return Reading("date", f"CAST(try_strptime({day}, {sql.text(best)}) AS DATE)")
+
+
+_DATE_HINT = (
+    "Give the pattern, as in `read: {date_format: '%Y%m%d'}`, or `date_format: excel` for a spreadsheet's "
+    "serial numbers."
+)
+
+
+def _fractional(value: str) -> str:
+    return f"({value} <> floor({value}) OR abs({value}) > 9e15)"
+
+
+def _with_units(values: list[str]) -> bool:
+    """Whether these are many measurements, each followed by one and the same unit."""
+    found = [re.fullmatch(r"-?\d[\d.,]* ?([^\W\d]+)", value) for value in values]
+    return len(values) > 3 * _FEW and all(found) and len({match[1] for match in found if match}) == 1

@@ -1,0 +1,113 @@
+"""Counts the rows that are left out and why, and finds the labels and ranges of those that are used."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..errors import Location, SpecError, quoted
+from ..words import plural, series
+from . import cells, sql
+from .columns import Column, Columns
+from .engine import Engine, one_row
+from .outcome import MOST_LABELS, Class, classes_of
+
+_FILTERED = "filtered by where"
+_LARGEST = 1e150
+"""Past this, a square would overflow."""
+
+
+@dataclass
+class Rows:
+    read: int = 0
+    used: int = 0
+    excluded: dict[str, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """On the data as a whole."""
+
+    def exclude(self, cause: str, count: int) -> None:
+        if count:
+            self.excluded[cause] = self.excluded.get(cause, 0) + count
+
+    def causes(self) -> str:
+        return series(
+            f"{count:,} {'' if cause == _FILTERED else 'for '}{cause}" for cause, count in self.excluded.items()
+        )
+
+
+@dataclass(frozen=True)
+class Range:
+    low: float
+    high: float
+    mean: float = 0
+    whole: bool = True
+    """The mean and this are measured only for a continuous outcome."""
+
+
+@dataclass(frozen=True)
+class Census:
+    engine: Engine
+    columns: Columns
+    rows: Rows
+
+    def labels(self, outcome: Column, label: str) -> dict[str, Class] | None:
+        """Counts the rows read, and lists the outcome's values unless there are very many."""
+        if outcome.kind == "date":
+            raise SpecError(f"the outcome {quoted(outcome.name)} holds dates, not labels or numbers.", "outcome")
+        rows = sql.select({"kept": f"coalesce({self.columns.where}, FALSE)", "o": label}, self.columns.relation)
+        head = f"SELECT count(DISTINCT o) AS n FROM (SELECT o FROM ({rows}) WHERE kept LIMIT 20000)"
+        many = one_row(self.engine, head)["n"] > MOST_LABELS
+        value = "CASE WHEN o IS NOT NULL THEN 0 END" if many else "o"
+        selected = {"inside": "CAST(kept AS INTEGER)", "label": f"CASE WHEN kept THEN {value} END", "n": "count(*)"}
+        found = self.engine.table(sql.select(selected, f"({rows})") + " GROUP BY 1, 2 ORDER BY 1")
+        counts: dict[Any, int] = {}
+        for kept, stored, count in zip(*(column.tolist() for column in found.values()), strict=True):
+            self.rows.read += count
+            if kept and stored is not None and stored == stored:
+                counts[stored] = count
+            else:
+                self.rows.exclude("missing outcome" if kept else _FILTERED, count)
+        if self.rows.excluded.get(_FILTERED) == self.rows.read:
+            raise SpecError(f"`where` leaves none of the {self.rows.read:,} rows. Loosen it.", "data", "where")
+        if not counts:
+            raise SpecError(f"the outcome {quoted(outcome.name)} is missing in every row.", "outcome")
+        if {math.inf, -math.inf} & counts.keys():
+            raise self.impossible(outcome, ("outcome",))
+        return None if many or len(counts) > MOST_LABELS else classes_of(counts)
+
+    def ranges(
+        self, relation: str, causes: dict[str, str], numbers: dict[str, Column | None], amount: str | None
+    ) -> dict[str, Range]:
+        """Counts the rows that each cause excludes, and measures each number over the rest.
+
+        `numbers` gives the stored column behind each, which is blamed if it is infinite.
+        """
+        first_cause = " ".join(f"WHEN {test} THEN {i}" for i, test in enumerate(causes.values(), 1))
+        selected = {"cause": f"CASE {first_cause} ELSE 0 END", "n": "count(*)"}
+        selected |= {f"{end}{i}": f"{end}({value})" for i, value in enumerate(numbers) for end in ("min", "max")}
+        if amount:
+            selected |= {"mean": f"avg({amount})", "fractions": sql.count_if(f"{amount} <> floor({amount})")}
+        found = self.engine.table(sql.select(selected, relation) + " GROUP BY 1 ORDER BY 1")
+        counts = dict(zip(found["cause"].tolist(), found["n"].tolist(), strict=True))
+        for i, cause in enumerate(causes, 1):
+            self.rows.exclude(cause, counts.get(i, 0))
+        self.rows.used = counts.get(0, 0)
+        if not self.rows.used:
+            raise SpecError(f"every row is left out: {self.rows.causes()}.", "data")
+        if left := self.rows.read - self.rows.used:
+            self.rows.notes.insert(0, f"{plural(left, 'row')} of {self.rows.read:,} left out: {self.rows.causes()}.")
+        ranges = {}
+        for i, (value, column) in enumerate(numbers.items()):
+            more = (found["mean"][0], not found["fractions"][0]) if value == amount else ()
+            ranges[value] = Range(found[f"min{i}"][0], found[f"max{i}"][0], *more)
+            if column and max(-ranges[value].low, ranges[value].high) > _LARGEST:
+                raise self.impossible(column, ("data",))
+        return ranges
+
+    def impossible(self, column: Column, at: Location, negative: bool = False) -> SpecError:
+        condition = f"{column.number} < 0" if negative else f"abs({column.number}) > {_LARGEST}"
+        row, value = cells.row_of(
+            self.engine, self.columns.relation, column.number, f"{self.columns.where} AND {condition}"
+        )
+        rule = "A weight or exposure cannot be negative" if negative else "Values must be finite, and under 1e150"
+        message = f"column {quoted(column.name)}, {row}: found {quoted(f'{value:g}')}. {rule}."
+        return SpecError(f"{message} Mend it, or leave the row out with `where`.", *at)

@@ -1,0 +1,178 @@
+"""Each model's score for each event: from a column, from columns by class, or from calling the model."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import Location, SpecError, choices, listing, quoted
+from ..models.scorer import Scorer
+from ..setting import Field, Formula, Setting
+from ..spec.root import Model
+from ..words import number
+from . import sql
+from .columns import Column, Columns
+from .engine import Engine
+from .outcome import Class, canonical
+
+_CHECKED_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One of the spec's models."""
+
+    name: str
+    options: Model
+    at: Location
+    scorer: Scorer | None
+
+    @property
+    def features(self) -> list[str]:
+        return self.scorer.features if self.scorer else []
+
+    @property
+    def columns(self) -> list[str]:
+        score = self.options.score
+        return list(score.values()) if isinstance(score, dict) else [score] if score else []
+
+
+class Scores:
+    def __init__(
+        self, engine: Engine, entries: list[Entry], columns: Columns, fields: dict[str, Field], notes: list[str]
+    ) -> None:
+        self.engine, self.entries, self.fields, self.notes = engine, entries, fields, notes
+        names = dict.fromkeys(name for entry in entries for name in entry.columns)
+        self.aliases = {name: f"x{index:03}" for index, name in enumerate(names)}
+        self.stored: dict[str, Column] = {alias: columns[name] for name, alias in self.aliases.items()}
+        self.spellings: dict[str, str] = {}
+        self.outputs: dict[str, list[str]] = {}
+        """For each model that can be called, the class of each of its outputs; one blank if it has no classes."""
+        for entry in entries:
+            if entry.scorer:
+                inputs = {columns[name].native: name for name in entry.features}
+                inputs = {fields[name].native: native for native, name in inputs.items()}
+                self.outputs[entry.name] = self._outputs(
+                    entry, entry.scorer, sql.select(inputs, columns.relation, columns.where)
+                )
+            self.spellings |= {canonical(label): label for label in self._labels(entry)}
+
+    def _outputs(self, entry: Entry, scorer: Scorer, query: str) -> list[str]:
+        labels = scorer.classes
+        if labels is None:
+            trial = self.engine.frame(query + " LIMIT 2")
+            width = scorer.call(trial, self._inputs(entry)).shape[1] if len(trial) else 1
+            labels = scorer.classes or ([str(i) for i in range(width)] if width > 1 else [""])
+        if entry.options.classes and len(entry.options.classes) != len(labels):
+            given = len(entry.options.classes)
+            raise SpecError(
+                f"`classes` has {given} labels, but the model has {len(labels)} outputs.", *entry.at, "classes"
+            )
+        return entry.options.classes or labels
+
+    def _inputs(self, entry: Entry) -> tuple[Field, ...]:
+        return tuple(self.fields[name] for name in entry.features)
+
+    def _labels(self, entry: Entry) -> list[str]:
+        score = entry.options.score
+        return list(score) if isinstance(score, dict) else [] if score else list(filter(None, self.outputs[entry.name]))
+
+    def classes(self, found: dict[str, Class] | None) -> list[str]:
+        """The classes to assess one by one, if any model scores several."""
+        for entry in self.entries:
+            labels = [canonical(label) for label in self._labels(entry)]
+            if len(labels) > (1 if entry.options.score else 2):
+                if found and not set(labels) & set(found):
+                    raise self._unmatched(entry, next(iter(found.values())).label)
+                if unscored := [c.label for name, c in (found or {}).items() if name not in labels]:
+                    self.notes.append(f"{listing(unscored)}: no score of its own, so it counts only as a non-event.")
+                return labels
+        return []
+
+    def _unmatched(self, entry: Entry, label: str) -> SpecError:
+        hint = "" if entry.options.score else " Name its outputs in order with `classes: [...]`."
+        known = self._labels(entry) or self.outputs.get(entry.name, [])
+        return SpecError(
+            f"{quoted(entry.name)} has no score for the class {quoted(label)}. "
+            f"{choices(label, known, 'It scores')}{hint}",
+            *entry.at,
+            "score" if entry.options.score else "model",
+        )
+
+    def predict(self, relation: str) -> str:
+        """The relation with the outputs of each model whose scores are not in the data."""
+        for index, entry in enumerate(self.entries):
+            if entry.scorer and not entry.options.score:
+                inputs = self._inputs(entry)
+                outputs = [f"p{index}_{k}" for k in range(len(self.outputs[entry.name]))]
+                predict = partial(entry.scorer.call, inputs=inputs, width=len(outputs))
+                relation = self.engine.score(relation, list(dict.fromkeys(f.native for f in inputs)), predict, outputs)
+        return relation
+
+    def of(self, entry: Entry, event: list[str], found: dict[str, Class], alone: bool) -> Formula:
+        """`event` is empty for a continuous outcome. `alone` says that no other event is assessed."""
+        score = entry.options.score
+        outputs = self._positions(entry, self.outputs[entry.name], event, found, alone) if entry.scorer else []
+        if isinstance(score, dict):
+            parts = [self.aliases[entry.columns[k]] for k in self._positions(entry, list(score), event, found, alone)]
+        elif score:
+            self._positions(entry, [""], event, found, alone)
+            parts = [self.aliases[score]]
+        else:
+            parts = [f"p{self.entries.index(entry)}_{k}" for k in outputs]
+        # Rounding keeps 0.1 + 0.2 tied with 0.3.
+        return Formula(parts[0] if len(parts) == 1 else f"round({' + '.join(parts)}, 14)", len(parts), outputs)
+
+    def _positions(
+        self, entry: Entry, labels: list[str], event: list[str], found: dict[str, Class], alone: bool
+    ) -> list[int]:
+        names = [canonical(label) for label in labels]
+        if names == [""] and alone:
+            return [0]
+        if names == [""] or not event:
+            rule = "a continuous outcome needs one score" if not event else "several classes need a score each"
+            raise SpecError(f"{rule}, but {quoted(entry.name)} has {len(names)}.", *entry.at, "score")
+        if set(event) <= set(names):
+            return [names.index(name) for name in event]
+        if names == ["0", "1"] and alone and not {"0", "1"} >= set(found) and not isinstance(entry.options.score, dict):
+            if event != ["yes"] and event != ["y"]:
+                self.notes.append(
+                    f"{quoted(entry.name)} calls its classes 0 and 1, and 1 is taken as the event; `classes` "
+                    "can name them."
+                )
+            return [1]
+        absent = next(name for name in event if name not in names)
+        raise self._unmatched(entry, found[absent].label if absent in found else absent)
+
+    def verify(self, setting: Setting, relation: str) -> None:
+        """Where both are given, the model must give the stored scores."""
+        for entry in self.entries:
+            if entry.scorer and entry.options.score:
+                inputs = self._inputs(entry)
+                wanted = {*(f.native for f in inputs), *(target.scores[entry.name] for target in setting.targets)}
+                rows = self.engine.frame(f"SELECT {', '.join(wanted)} FROM {relation} LIMIT {_CHECKED_ROWS}")
+                outputs = entry.scorer.call(rows, inputs, len(self.outputs[entry.name]))
+                for target in setting.targets:
+                    stored = rows[target.scores[entry.name]].to_numpy(float)
+                    own = outputs[:, target.formulas[entry.name].outputs].sum(axis=1)
+                    slack = _rounding(stored) * len(target.formulas[entry.name].outputs) + 1e-3 * np.minimum(
+                        np.abs(stored), np.ptp(stored) or 1
+                    )
+                    # A row that sits on one of a tree's splits can land on either side once its features were saved.
+                    if np.mean(np.abs(own - stored) > slack) > 0.02:
+                        worst = np.argmax(np.abs(own - stored))
+                        raise SpecError(
+                            f"the model {quoted(entry.name)} does not reproduce its `score`: where the data has "
+                            f"{number(stored[worst], 4)}, the model gives {number(own[worst], 4)}. Figures would "
+                            "then describe "
+                            "two different models. Give the model that made the scores, or remove `score`.",
+                            *entry.at,
+                            "score",
+                        )
+
+
+def _rounding(values: Array) -> float:
+    """Half a unit of the last decimal that the values were saved with."""
+    digits = next((d for d in range(7) if np.allclose(values, values.round(d), rtol=1e-7, atol=1e-12)), 6)
+    return 0.51 * 10.0**-digits

@@ -1,0 +1,119 @@
+"""`residuals`: how large the errors are, from low predictions to high."""
+
+import numpy as np
+from pydantic import Field
+
+from .. import colors, limits
+from ..arrays import Array, Table, stack, table_of
+from ..data.requests import Key
+from ..data.tally import Tally, collapse
+from ..data.view import View
+from ..setting import Setting
+from ..spec.diagnostic import Diagnostic, Recipe
+from ..spec.options import Options
+from ..stats.base import ROWS, Col, Result, Stat
+from ..stats.cuts import by_value
+from ..words import number
+from ._parts import DIAGONAL, facet_by_model, layer
+
+_PERCENTILES = (10, 25, 50, 75, 90)
+_PREDICTED, _RESIDUAL = Col("Predicted {measure}"), Col("Actual minus predicted")
+
+
+def _errors(view: View) -> tuple[Array, Array, Table]:
+    ((score, outcome, sums),) = view.pairs([(view.score, Key(view.setting.rate(view.cell.target)))], ["n", "w"])
+    return score, outcome - score, sums
+
+
+class BandOptions(Options):
+    groups: int = Field(default=20, ge=1, le=limits.GROUPS, description="How many groups by score; ties stay together.")
+
+
+class PointOptions(Options):
+    sample_size: int = Field(default=3000, ge=1, le=limits.SAMPLE_SIZE, description="How many rows to draw as points.")
+
+
+class ResidualBands(Stat, BandOptions):
+    """Percentiles of outcome minus score, in groups by score."""
+
+    name = "residual_bands"
+    needs = ("continuous", "calibrated")
+    columns = {"score_mean": _PREDICTED, "n": ROWS} | {
+        f"q{p}": Col(f"Actual minus predicted, {p}th percentile") for p in _PERCENTILES
+    }
+
+    def compute(self, view: View) -> Result:
+        score, residual, sums = view.once(_errors)
+        rising = view.ranking.take(slice(None, None, -1))
+        groups = rising.merge(by_value(rising, np.arange(1, self.groups) / self.groups))
+        group = np.searchsorted(groups.key[:-1], score).astype(np.int16)
+        members = np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group, minlength=len(groups)))[:-1])
+        rows = []
+        for mean, count, own in zip(groups.score_mean, groups["n"], members, strict=True):
+            if len(own):
+                weights = sums["w"][own] if sums["w"].strides[0] else sums["w"][: len(own)]
+                found = Tally(*collapse(residual[own], {"w": weights})).quantiles(np.array(_PERCENTILES) / 100)
+                rows.append(table_of(dict(zip(self.columns, [mean, count, *found], strict=True))))
+        return Result(stack(rows))
+
+
+class ResidualPoints(Stat, PointOptions):
+    """A seeded sample of rows, as score and outcome minus score."""
+
+    name = "residual_points"
+    needs = ("continuous", "calibrated")
+    columns = {"score": _PREDICTED, "residual": _RESIDUAL}
+
+    def compute(self, view: View) -> Result:
+        score, residual, sums = view.once(_errors)
+        # Shuffling by a hash of the content puts equal rows side by side, so even steps give each its fair share.
+        mixed = (score + 0.0).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + (residual + 0.0).view(np.uint64)
+        mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9 + 2 * view.setting.spec.seed)
+        order = np.argsort(mixed)
+        so_far = np.cumsum(sums["n"][order])
+        count = int(min(self.sample_size, so_far[-1]))
+        picked = order[np.searchsorted(so_far, (np.arange(count) + 0.5) * so_far[-1] / count)]
+        notes = [f"The points are a sample of 1 in {number(so_far[-1] / count)} rows; the bands use every row."]
+        return Result({"score": score[picked], "residual": residual[picked]}, notes=notes if count < so_far[-1] else [])
+
+
+class Residuals(Diagnostic, BandOptions, PointOptions):
+    """Bands of outcome minus score along the score, over a sample of rows."""
+
+    name = "residuals"
+    guide = (
+        "Points above zero were predicted too low. The bands should straddle zero all along; their height is "
+        "the usual error."
+    )
+
+    def recipes(self, setting: Setting) -> list[Recipe]:
+        bands = self.stat(ResidualBands)
+        return [
+            {
+                "title": "Errors along the prediction",
+                "caption": "The prediction misses the actual {measure} by {mae} on average, where the mean is "
+                "{outcome_mean}.",
+                "table": bands,
+                "labels": {"subtitle": "Line: the median error. Bands: the middle 50% and 80% of errors"},
+                "layers": [
+                    layer(self.stat(ResidualPoints), "point", {"x": "score", "y": "residual"}, size=0.5, alpha=0.25),
+                    layer(
+                        bands,
+                        "ribbon",
+                        {"x": "score_mean", "ymin": "q10", "ymax": "q90"},
+                        fill=colors.SMOOTH,
+                        alpha=0.2,
+                    ),
+                    layer(
+                        bands,
+                        "ribbon",
+                        {"x": "score_mean", "ymin": "q25", "ymax": "q75"},
+                        fill=colors.SMOOTH,
+                        alpha=0.3,
+                    ),
+                    DIAGONAL | {"geom": "hline", "yintercept": 0},
+                    layer(bands, "line", {"x": "score_mean", "y": "q50"}, color=colors.SMOOTH, linewidth=0.9),
+                ],
+                **facet_by_model(setting),
+            }
+        ]

@@ -1,0 +1,64 @@
+"""`roc` and `sensitivity_specificity`: the trade between catching events and sparing the rest."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from .. import colors
+from ..setting import Setting
+from ..spec.diagnostic import Diagnostic, Recipe
+from ._parts import DIAGONAL, facet_by_model, layer, model_line
+
+
+class Roc(Diagnostic):
+    """True against false positive rate, with AUC and its interval."""
+
+    name = "roc"
+    guide = "The closer the curve comes to the top left corner, the better the ranking. The diagonal is a coin toss."
+
+    def recipes(self, setting: Setting) -> list[Recipe]:
+        return [
+            {
+                "title": "ROC curve",
+                "caption": "Picked at random, one of the {events_noun} outranks one of the rest {auc:percent} "
+                "of the time; "
+                "chance would give 50%.",
+                "labels": {"subtitle": "AUC {auc}{auc_interval}", "footnote": "{independence}"},
+                "layers": [DIAGONAL, model_line("roc", "fpr", "tpr")],
+            }
+        ]
+
+
+class SensitivitySpecificity(Diagnostic):
+    """Sensitivity against specificity, or both against the threshold."""
+
+    name = "sensitivity_specificity"
+    guide = (
+        "Catching more events (sensitivity) means sparing fewer of the rest (specificity); the curve shows the price."
+    )
+    x: Literal["specificity", "threshold"] = Field(default="specificity", description="What runs along the bottom.")
+
+    def recipes(self, setting: Setting) -> list[Recipe]:
+        recipe = {
+            "title": "Sensitivity and specificity",
+            "caption": "Selecting scores of {ks_score} {or_beyond} catches {ks_sensitivity} of {events_noun} "
+            "and leaves "
+            "{ks_specificity} of the rest alone.",
+        }
+        if self.x == "specificity":
+            best = layer("roc", "point", {"x": "ks_specificity", "y": "ks_sensitivity", "color": "model"}, size=2.5)
+            layers = [DIAGONAL | {"intercept": 1, "slope": -1}, model_line("roc", "specificity", "sensitivity"), best]
+            return [
+                recipe
+                | {
+                    "labels": {"subtitle": "Grey: chance. The point is the threshold that separates best"},
+                    "layers": layers,
+                }
+            ]
+        shades = {"Sensitivity": colors.EVENT, "Specificity": colors.NON_EVENT}
+        layers = [
+            layer("roc", "line", {"x": "threshold", "y": name.lower(), "color": f"'{name}'"}, linewidth=0.7)
+            for name in shades
+        ]
+        more = {"labels": {"y": "Share"}, "scales": {"color": {"values": shades}}, "layers": layers}
+        return [recipe | more | facet_by_model(setting, along_score=True)]

@@ -1,0 +1,51 @@
+"""`thresholds`: what each choice of cut-off would do."""
+
+from pydantic import Field
+
+from .. import colors
+from ..setting import Setting
+from ..spec.diagnostic import Diagnostic, Recipe
+from ..spec.options import Numbers
+from ..stats.curves import Cutoffs
+from ._parts import facet_by_model, layer
+
+_LINES = {
+    "precision": "Precision",
+    "recall": "Recall",
+    "specificity": "Specificity",
+    "f1": "F1",
+    "selected": "Selected",
+}
+_SHADES = (colors.ACTUAL, colors.EVENT, colors.NON_EVENT, colors.MARK, colors.GUIDE)
+
+
+class Thresholds(Diagnostic):
+    """Precision, recall, specificity, F1 and the share selected, against the threshold."""
+
+    name = "thresholds"
+    guide = "Choose a threshold along the bottom and read off what it selects. F1 balances precision against recall."
+    at: Numbers | None = Field(
+        default=None, description="Thresholds to mark; the table then gives their confusion counts."
+    )
+
+    def recipes(self, setting: Setting) -> list[Recipe]:
+        layers = [
+            layer("thresholds", "line", {"x": "threshold", "y": y, "color": f"'{label}'"}, linewidth=0.7)
+            for y, label in _LINES.items()
+        ]
+        recipe = {
+            "title": "What each threshold selects",
+            "caption": "Precision and recall balance best when selecting scores of {best_threshold} {or_beyond}, "
+            "where F1 is {best_f1}.",
+            "labels": {"y": "Share"},
+            "scales": {"color": {"values": dict(zip(_LINES.values(), _SHADES, strict=True))}},
+            "layers": layers,
+            **facet_by_model(setting, along_score=True),
+        }
+        if self.at:
+            recipe["table"] = marks = self.stat(Cutoffs)
+            layers += [
+                layer(marks, "vline", {"xintercept": "threshold"}, linetype="dashed", color="grey30"),
+                {"stat": marks, "geom": "table"},
+            ]
+        return [recipe]

@@ -1,0 +1,1 @@
+"""From computed stats to a Figure: marks, axes, legends and text."""

@@ -1,0 +1,19 @@
+"""Bounds on input, set well above real use. docs/spec.md states them."""
+
+SPEC_BYTES = 256_000
+SPEC_DEPTH = 32
+SPEC_VALUES = 50_000
+"""Values in a spec once its aliases are expanded."""
+EXPRESSION_CHARACTERS = 20_000
+GROUPS = 1_000
+SAMPLE_SIZE = 200_000
+MODEL_SAMPLE_SIZE = 20_000
+FIGURE_INCHES = 40
+LEVELS = 1_000
+FACETS = 60
+FIGURES = 1_000
+"""The default of `max_figures`."""
+MOST_FIGURES = 20_000
+MOST_SLICES = 5_000
+EXACT_ROWS = 25_000_000
+"""Up to this many rows, or distinct values, a tally has one entry for each distinct value."""

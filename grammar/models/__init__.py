@@ -1,0 +1,1 @@
+"""Loading fitted models and asking them for scores."""

@@ -1,0 +1,202 @@
+"""Expands the spec's diagnostics into plots, and checks each against the data before anything is computed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from . import catalog, values, words
+from .data.delimited import fold
+from .data.outcome import canonical
+from .data.view import Slice
+from .errors import Location, Problems, SpecError, choices, listing, quoted
+from .layout.marks import names_in
+from .setting import Setting
+from .spec.diagnostic import Diagnostic, Plot, Scope
+from .spec.layers import Layer
+from .spec.options import ColumnName, walk
+from .stats.base import Stat
+from .study import Study
+
+_STANDARD_BINARY = ("summary", "decile", "ks", "roc", "sensitivity_specificity", "lift_table", "lift", "gains", "smear")
+_STANDARD_CONTINUOUS = ("summary", "decile", "residuals", "lorenz")
+
+
+@dataclass(frozen=True)
+class Planned:
+    plot: Plot
+    source: Diagnostic
+    at: Location
+    models: list[str]
+    served: dict[str, list[str]]
+    """For each stat's identity, the models that it runs for."""
+    cells: list[Slice | None]
+    notes: list[str]
+    metrics: dict[str, str] = field(default_factory=dict)
+    """The name in the report of each metric that its stats add."""
+
+
+def plan(study: Study) -> list[Planned]:
+    setting, problems = study.setting, study.problems
+    planned: list[Planned] = []
+    if study.spec.diagnostics is None:
+        for name in _STANDARD_BINARY if setting.binary else _STANDARD_CONTINUOUS:
+            options = {"overlay": ["calibration", "lift", "capture"]} if name == "smear" else {}
+            try:
+                planned += _expand(catalog.diagnostics()[name].model_validate(options), (), study)
+            except SpecError as error:
+                study.rows.notes.append(f"The standard set leaves out {error}")
+    for index, diagnostic in enumerate(study.spec.diagnostics or ()):
+        if all(value in setting.fields for _, value in walk(diagnostic) if isinstance(value, ColumnName)):
+            with problems.gather("diagnostics", index):
+                planned += _expand(diagnostic, ("diagnostics", index), study)
+    seen = {"metrics"}
+    for item in planned:
+        if (name := str(item.plot.id).lower()) in seen:
+            problems.add(f"the id {quoted(item.plot.id)} is taken. Give this diagnostic an `id` of its own.", *item.at)
+        seen.add(name)
+    owners: dict[str, Diagnostic] = {}
+    for item in planned:
+        # A second diagnostic's `psi` measures something else, so it must not pass for the first one's.
+        for metric in (metric for stat in item.plot.stats() for metric in stat.metric_names(setting)):
+            item.metrics[metric] = (
+                metric if owners.setdefault(metric, item.source) is item.source else f"{item.plot.id}.{metric}"
+            )
+    count = sum(len(item.cells) for item in planned) * len(setting.targets)
+    if count > study.spec.max_figures:
+        problems.add(
+            f"this spec would make {count:,} figures and tables, from {len(planned):,} diagnostics, "
+            f"{len(study.slices):,} slices "
+            f"and {words.plural(len(setting.targets), 'event')}; the limit is {study.spec.max_figures:,}. Narrow "
+            "diagnostics with "
+            "`in: whole`, pool slices as in `slices: [{by: field, max_levels: 10}]`, or raise `max_figures`.",
+            "slices" if study.slices else "diagnostics",
+        )
+    return planned
+
+
+def models_in(scope: Scope, setting: Setting, at: Location) -> list[str]:
+    for name in scope.models or ():
+        if name not in setting.models:
+            raise SpecError(
+                f"there is no model {quoted(name)}. {choices(name, setting.models, 'The models are')}", *at, "models"
+            )
+    return list(dict.fromkeys(scope.models or setting.models))
+
+
+def cells_in(scope: Scope, slices: list[Slice], at: Location) -> list[Slice | None]:
+    """The slices that a scope names; None stands for the whole."""
+    if scope.within is None or scope.within == "whole":
+        return [None, *(slices if scope.within is None else [])]
+    if not slices:
+        raise SpecError("`in` picks among slices, and the spec has no `slices`.", *at, "in")
+    if scope.within == "each":
+        return list(slices)
+    found: list[Slice | None] = []
+    for name, levels in scope.within.items():
+        own = [part for part in slices if fold(part.field) == fold(name)]
+        if not own:
+            raise SpecError(
+                f"{quoted(name)} is not sliced. {choices(name, (part.field for part in slices), '`slices` has')}",
+                *at,
+                "in",
+            )
+        for level in levels:
+            matches = [part for part in own if part.level == level] or [
+                part for part in own if canonical(part.level) == canonical(level)
+            ]
+            if len(matches) != 1:
+                raise SpecError(
+                    f"{quoted(name)} has no slice {quoted(level)}. {choices(level, (p.level for p in own))}", *at, "in"
+                )
+            found += matches
+    return list(dict.fromkeys(found))
+
+
+def _expand(diagnostic: Diagnostic, at: Location, study: Study) -> list[Planned]:
+    setting = study.setting
+    narrowed = replace(setting, models={name: setting.models[name] for name in models_in(diagnostic, setting, at)})
+    cells = cells_in(diagnostic, study.slices, at)
+    planned = []
+    for plot in diagnostic.expand(narrowed):
+        models = models_in(plot, setting, at)
+        served = {stat.identity: _served(stat, models, setting, diagnostic.name) for stat in plot.stats()}
+        used = {name for stat in plot.stats() for name in (models if stat.input == "pair" else served[stat.identity])}
+        left = [name for name in models if name not in used]
+        notes = [f"Left out, as their scores only rank or they cannot be called: {listing(left)}."] if left else []
+        planned.append(Planned(plot, diagnostic, at, models, served, cells, notes))
+    _check_names(diagnostic, [item.plot for item in planned], at)
+    return planned
+
+
+def _served(stat: Stat, models: list[str], setting: Setting, kind: str) -> list[str]:
+    name = quoted(stat.name if kind == "plot" else kind)
+    if "binary" in stat.needs and not setting.binary:
+        why = "with `exposure` it is a total" if setting.spec.exposure else "this one is continuous"
+        raise SpecError(f"{name}: it needs a binary outcome, and {why}.")
+    if "continuous" in stat.needs and setting.binary:
+        raise SpecError(f"{name}: it needs a continuous outcome, and this one is binary.")
+    if "never negative" in stat.needs and not setting.never_negative:
+        raise SpecError(f"{name}: it takes shares of the outcome, and this one is sometimes negative.")
+    if "calibrated" in stat.needs:
+        ranking = [model for model in models if not setting.models[model].calibrated]
+        models = [model for model in models if model not in ranking]
+        if not models or (stat.input == "pair" and ranking):
+            why = (
+                "is `reversed`"
+                if setting.models[ranking[0]].reversed
+                else "is not a probability"
+                if setting.binary
+                else "has `scale: rank`"
+            )
+            raise SpecError(
+                f"{name}: it compares scores with outcomes, and the score {quoted(ranking[0])} {why}, so it only ranks."
+            )
+    if "callable" in stat.needs and not (models := [model for model in models if setting.models[model].scorer]):
+        raise SpecError(f"{name}: it scores rows again, so it needs the model itself. Add `model: FILE`.")
+    if stat.input == "pair" and len(models) < 2:
+        raise SpecError(f"{name}: it compares two models. List them under `models`.")
+    return models[1:] if stat.input == "pair" else models
+
+
+def _check_names(diagnostic: Diagnostic, plots: list[Plot], at: Location) -> None:
+    """Every name in the user's own mappings and templates must be one that the stats give."""
+    problems = Problems()
+    stats = [stat for plot in plots for stat in plot.stats()]
+    named = [*dict.fromkeys(name for stat in stats for name in stat.values)]
+
+    def require(names: Iterable[str], own: list[str], owner: str, place: Location) -> None:
+        for name in names:
+            if name not in own and name not in values.COMMON:
+                hint = choices(name, [*own, *values.COMMON]).partition("Choose")[0]
+                problems.add(
+                    f"{owner} no {quoted(name)}. {hint}It gives {listing(own, 60) or 'nothing of its own'}, "
+                    "besides `model` and the metrics.",
+                    *place,
+                )
+
+    for place, value in walk(diagnostic, at):
+        if isinstance(value, Layer) and value.stat:
+            own, owner = [*value.stat.columns, *value.stat.values], f"the stat {quoted(value.stat.name)} gives"
+            for aesthetic, source in value.aes.items():
+                require(names_in(aesthetic, source), own, owner, (*place, "aes", aesthetic))
+                col = (values.COMMON | value.stat.values | value.stat.columns).get(source)
+                if aesthetic == "alpha" and source in value.stat.columns:
+                    problems.add(
+                        "`alpha` takes a constant or one of the stat's values, not a column.", *place, "aes", aesthetic
+                    )
+                elif aesthetic in ("alpha", "size", "slope", "intercept") and (
+                    col.unit == "text" if col else not source.isidentifier()
+                ):
+                    problems.add(
+                        f"{quoted(aesthetic)} needs a number, and {quoted(source)} is text.", *place, "aes", aesthetic
+                    )
+            require(value.keep, own, owner, (*place, "keep"))
+        elif isinstance(value, str) and place[-2:] == ("facet", "by"):
+            require([value], [name for stat in stats for name in stat.columns], "this figure has", place)
+        elif isinstance(value, str) and (place[len(at) :] in (("title",), ("caption",)) or "labels" in place[-2:]):
+            require(
+                [name for name, _ in words.fields(value)],
+                named,
+                "for a brace write `{{`; as a template, this figure has",
+                place,
+            )
+    problems.check()

@@ -1,0 +1,41 @@
+"""Validates a document, keeping as much of a faulty spec as can still be checked against its data."""
+
+from pydantic import ValidationError
+
+from ..errors import Location, Problem, SpecError
+from .document import Document
+from .root import Spec
+
+_ESSENTIAL = ("data", "outcome", "score", "model", "models", "exposure")
+
+
+def validate(document: Document) -> tuple[Spec, list[Problem]]:
+    """The spec and the faults found in it. Faulty parts are cut from the document, so that the rest can go on."""
+    problems = list(document.problems)
+    if not isinstance(document.root.value, dict):
+        raise SpecError([document.place(Problem("a spec holds keys such as `data`, `outcome` and `score`."))])
+    while True:
+        try:
+            return Spec.model_validate(document.root.plain()), problems
+        except ValidationError as error:
+            faults = error.errors()
+        problems += [document.place(Problem(fault["msg"], fault["loc"])) for fault in faults]
+        if not _cut(document, [(fault["loc"], fault["type"] == "unknown_key") for fault in faults]):
+            raise SpecError(problems)
+
+
+def _cut(document: Document, faults: list[tuple[Location, bool]]) -> bool:
+    """Remove each unknown key, and the entry around each other fault. False if nothing usable is left."""
+    doomed = []
+    for at, unknown in faults:
+        trail = document.root.trail(at)
+        if not trail or (at[0] in _ESSENTIAL and not unknown):
+            return False
+        entry = 1 if len(trail) > 1 and isinstance(trail[1][1], int) else 0
+        doomed.append(trail[-1] if unknown else trail[entry])
+    for parent, key, child in doomed:
+        if isinstance(parent.value, list):
+            parent.value = [node for node in parent.value if node is not child]
+        elif isinstance(parent.value, dict):
+            parent.value.pop(str(key), None)
+    return True

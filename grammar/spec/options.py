@@ -1,0 +1,154 @@
+"""The base of everything in a spec, and the wording of its errors."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Annotated, Any, ClassVar, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ModelWrapValidatorHandler,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
+
+from ..errors import Location, choices, quoted
+
+T = TypeVar("T")
+_EXPECTED = {
+    "int": "a whole number",
+    "float": "a number",
+    "finite": "a finite number",
+    "bool": "true or false",
+    "string": "one piece of text",
+    "list": "a list",
+    "tuple": "a list",
+    "dict": "keys with values",
+    "model": "keys with values",
+}
+_BOUNDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
+
+
+class Options(BaseModel):
+    """Frozen options. Each field's description becomes the schema's and the reference's."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+    shorthand: ClassVar[str] = ""
+    """The key that a bare value stands for."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _read(cls, value: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
+        if cls.shorthand and isinstance(value, str | list):
+            value = {cls.shorthand: value}
+        if isinstance(value, dict):
+            value = {key: item for key, item in value.items() if item is not None or key not in cls.key_names()}
+            if "colour" in value and "color" in cls.key_names() and "color" not in value:
+                value["color"] = value.pop("colour")
+        try:
+            return handler({} if value is None else value)
+        except ValidationError as error:
+            raise ValidationError.from_exception_data(cls.__name__, [cls._reword(e) for e in error.errors()]) from None
+
+    @classmethod
+    def key_names(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
+    @classmethod
+    def _reword(cls, error: ErrorDetails) -> InitErrorDetails:
+        kind = "unknown_key" if error["type"] in ("extra_forbidden", "unknown_key") else "spec"
+        worded = PydanticCustomError(kind, "{text}", {"text": _message(error, cls.key_names())})
+        return {"type": worded, "loc": error["loc"], "input": error["input"]}
+
+    def typed(self) -> dict[str, Any]:
+        """What was set, as it would be typed in a spec."""
+        return self.model_dump(by_alias=True, exclude_unset=True, exclude_none=True)
+
+
+def _message(error: ErrorDetails, keys: list[str]) -> str:
+    kind, value, context = error["type"], error["input"], error.get("ctx", {})
+    names = [part for part in error["loc"] if isinstance(part, str)]
+    key = quoted(names[-1]) if names else "this"
+    shapes = {dict: "keys with values", list: "a list", type(None): "nothing"}
+    found = shapes.get(type(value)) or quoted(value)
+    if kind in ("spec", "unknown_key"):
+        return error["msg"]
+    if kind == "extra_forbidden":
+        return f"unknown key {key}. {choices(names[-1], keys, 'The keys here are')}"
+    if kind == "missing":
+        return f"{key} needs more values." if isinstance(error["loc"][-1], int) else f"{key} is required here. Add it."
+    if kind == "value_error":
+        return str(context["error"])
+    if kind == "literal_error":
+        allowed = [name.strip("'") for name in context["expected"].replace(" or ", ", ").split(", ")]
+        return f"{key} cannot be {found}. {choices(value, allowed)}"
+    if kind in ("too_short", "too_long"):
+        bound = f"at least {context['min_length']}" if kind == "too_short" else f"at most {context['max_length']:,}"
+        return f"{key} takes {bound} value(s); found {context['actual_length']}."
+    for bound, words in _BOUNDS.items():
+        if bound in context:
+            return f"{key} must be {words} {context[bound]:,}; found {found}."
+    expected = _EXPECTED.get(kind.partition("_")[0])
+    return f"{key} must be {expected}; found {found}." if expected else f"{key}: {error['msg']}; found {found}."
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _rising(values: list[float]) -> list[float]:
+    return sorted(set(values))
+
+
+class ColumnName(str):
+    """Marks text that names a column, so that one walk over a spec finds every column it uses."""
+
+    __slots__ = ()
+
+
+Many = Annotated[list[T], BeforeValidator(_as_list), Field(json_schema_extra={"x-many": True})]
+Label = Annotated[str, Field(json_schema_extra={"type": ["string", "number", "boolean"]})]
+Column = Annotated[Label, AfterValidator(ColumnName)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+Shares = Annotated[Many[Share], Field(min_length=1, max_length=1000), AfterValidator(_rising)]
+Numbers = Annotated[Many[float], Field(min_length=1, max_length=1000), AfterValidator(_rising)]
+
+
+def walk(value: Any, at: Location = ()) -> Iterator[tuple[Location, Any]]:
+    """Every value inside validated options, with its place."""
+    yield at, value
+    if isinstance(value, Options):
+        for name, field in type(value).model_fields.items():
+            yield from walk(getattr(value, name), (*at, field.alias or name))
+    elif isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from walk(item, (*at, key))
+
+
+class Named(Options):
+    """Options that a spec writes as `name` or `{name: {options}}`."""
+
+    name: ClassVar[str] = ""
+
+    def entry(self) -> str | dict[str, Any]:
+        return {self.name: options} if (options := self.typed()) else self.name
+
+
+def chooser(noun: str, catalog: Callable[[], Mapping[str, type[Named]]]) -> Callable[[Any], Named]:
+    """A validator that picks the class by its name, then validates the options."""
+
+    def choose(value: Any) -> Named:
+        if isinstance(value, Named):
+            return value
+        if isinstance(value, dict) and len(value) > 1:
+            kind = next(iter(value))
+            raise ValueError(f"a {noun}'s options go one level under its name, as in `{kind}: {{option: value}}`.")
+        name, options = next(iter(value.items())) if isinstance(value, dict) and value else (value, None)
+        if not isinstance(name, str) or name not in catalog():
+            raise ValueError(f"unknown {noun} {quoted(name)}. {choices(name, catalog())}")
+        return catalog()[name].model_validate(options)
+
+    return choose

@@ -1,0 +1,185 @@
+"""The spec as a whole."""
+
+from pathlib import PurePath
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, PlainValidator, WithJsonSchema, field_validator, model_validator
+
+from .. import catalog, limits
+from ..errors import Location, quoted
+from ..figure import Theme
+from ..stats.cuts import CutOptions
+from ..version import FORMAT_VERSION
+from .diagnostic import Diagnostic, IntervalMethod, Level, Scope
+from .layers import AS_ENTRY
+from .options import Column, ColumnName, Label, Many, Options, chooser
+from .source import Data
+
+
+def _score(value: Any) -> Any:
+    if isinstance(value, str):
+        return ColumnName(value)
+    if isinstance(value, dict) and value and all(isinstance(column, str) for column in value.values()):
+        return {label: ColumnName(column) for label, column in value.items()}
+    raise ValueError(
+        "`score` takes a column, or one for each class as `{class: column}`. For several models, use `models`."
+    )
+
+
+Score = Annotated[
+    str | dict[str, str], PlainValidator(_score), WithJsonSchema({"type": ["string", "number", "object"]})
+]
+AnyDiagnostic = Annotated[
+    Diagnostic,
+    PlainValidator(chooser("diagnostic", catalog.diagnostics)),
+    AS_ENTRY,
+    WithJsonSchema({"x-any": "diagnostic"}),
+]
+
+
+class Outcome(Options):
+    """What really happened."""
+
+    shorthand = "column"
+    column: Column = Field(description="The column that holds it.")
+    positive: Many[Label] = Field(default=[], description="The label, or labels, that are the event.")
+    negative: Many[Label] = Field(default=[], description="The non-events; labels in neither list are then excluded.")
+    type: Literal["binary", "multiclass", "continuous"] | None = Field(default=None, description="Rarely needed.")
+
+
+class ModelOptions(Options):
+    score: Score | None = Field(default=None, description="The column of scores, or `{class: column}`.")
+    features: Many[Column] | None = Field(
+        default=None, description="The model's inputs in order, if it does not name them."
+    )
+    classes: Many[Label] | None = Field(
+        default=None, description="The labels of the model's outputs, if it only numbers them."
+    )
+    reversed: bool = Field(default=False, description="Low scores mean that the event is likelier.")
+    scale: Literal["probability", "rank"] | None = Field(
+        default=None, description="`rank` scores only order the rows. By default, inferred from the data."
+    )
+
+
+class Model(ModelOptions):
+    """One model: its scores, or a way to make them, or both."""
+
+    shorthand = "score"
+    file: str | None = Field(default=None, description="A saved model, relative to the spec.")
+    function: str | None = Field(
+        default=None, description="`module:name`, a function of a DataFrame; needs `--allow-code`."
+    )
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.file and self.function:
+            raise ValueError("give `file` or `function`, not both.")
+        return self
+
+
+class ModelFile(Options):
+    """The fitted model, where there is only one."""
+
+    shorthand = "file"
+    file: str | None = Model.model_fields["file"]  # type: ignore[assignment]
+    function: str | None = Model.model_fields["function"]  # type: ignore[assignment]
+    features: Many[Column] | None = Model.model_fields["features"]  # type: ignore[assignment]
+
+
+class Slicing(CutOptions):
+    """A field for each of whose levels everything is built again."""
+
+    shorthand = "by"
+    by: Column = Field(description="The field. A continuous one is cut as `segment` cuts it.")
+    max_levels: int = Field(
+        default=limits.MOST_FIGURES, ge=1, description="Levels past this many are pooled as `(other)`."
+    )
+
+
+class Check(Scope):
+    """A limit on a metric. It covers the whole unless `in` says otherwise."""
+
+    metric: str = Field(description="The metric's name.")
+    min: float | None = Field(default=None, description="The lowest value that passes.")
+    max: float | None = Field(default=None, description="The highest value that passes.")
+    use: Literal["value", "low", "high"] = Field(
+        default="value", description="Test the estimate, or an end of its interval."
+    )
+    against: Label | None = Field(default=None, description="Test the model's value minus this model's.")
+    min_rows: int = Field(default=0, ge=0, description="In a slice with fewer rows, an undefined value does not fail.")
+    severity: Literal["error", "warn"] = Field(default="error", description="`warn` leaves the exit status alone.")
+
+    @model_validator(mode="after")
+    def _has_a_limit(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("a check needs `min`, `max` or both.")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("`min` is above `max`, so this check could never pass.")
+        return self
+
+
+class Nouns(Options):
+    """Your own words for captions, in the plural."""
+
+    rows: Label = Field(default="rows", description="What the rows are: `loans`, `leads`.")
+    events: Label | None = Field(default=None, description="What the events are: `defaults`, `sales`.")
+
+
+class Spec(ModelOptions):
+    """A modelgram spec."""
+
+    version: int = Field(default=FORMAT_VERSION, description="The version of the spec's format.")
+    title: Label | None = Field(default=None, description="Heads the report.")
+    description: Label = Field(default="", description="A paragraph under the title.")
+    data: Data = Field(default_factory=Data, description="The scored table: a path, or more.")
+    outcome: Outcome = Field(description="What really happened: a column, or more.")
+    weight: Column | None = Field(default=None, description="A column of importance weights.")
+    exposure: Column | None = Field(
+        default=None, description="A column of exposure: the outcome is a total, the score a rate."
+    )
+    model: ModelFile | None = Field(
+        default=None, description="A saved model or `module:name`, where there is only one."
+    )
+    models: dict[str, Model] = Field(
+        default={}, max_length=8, description="Several models by name; the first is the champion."
+    )
+    slices: Many[Slicing] = Field(default=[], description="Everything again for each level of each field.")
+    nouns: Nouns = Field(default_factory=Nouns, description="Your own words for rows and events.")
+    seed: int = Field(default=0, ge=0, lt=2**31, description="Fixes every sample and jitter.")
+    theme: Theme = Field(default="grey", description="One of ggplot2's themes.")
+    level: Level = Field(default=0.95, description="The confidence level of intervals.")
+    interval: IntervalMethod = Field(default="default", description="`normal` gives the mean +/- z standard errors.")
+    max_figures: int = Field(
+        default=limits.FIGURES, ge=1, le=limits.MOST_FIGURES, description="A spec that would make more is refused."
+    )
+    diagnostics: Many[AnyDiagnostic] | None = Field(
+        default=None, description="By default, the standard set for the outcome."
+    )
+    checks: Many[Check] = Field(default=[], description="Limits on metrics.")
+
+    @field_validator("version")
+    @classmethod
+    def _known(cls, version: int) -> int:
+        if version != FORMAT_VERSION:
+            raise ValueError(f"this modelgram reads specs of version {FORMAT_VERSION}; found {quoted(version)}.")
+        return version
+
+    def named_models(self) -> list[tuple[str, Model, Location]]:
+        """Each model with its name and its place, the shorthand for a single one written out."""
+        if self.models:
+            return [(name, model, ("models", name)) for name, model in self.models.items()]
+        options = {key: getattr(self, key) for key in ModelOptions.model_fields}
+        if self.model:
+            options |= {key: value for key, value in self.model if value is not None}
+            if _is_function(self.model.file):
+                options |= {"file": None, "function": self.model.file}
+        model = Model.model_construct(None, **options)
+        if isinstance(model.score, str):
+            return [(str(model.score), model, ())]
+        name = PurePath(model.file).stem if model.file else (model.function or "model").rpartition(":")[2]
+        return [(name, model, ())]
+
+
+def _is_function(text: str | None) -> bool:
+    module, _, name = (text or "").rpartition(":")
+    return bool(module) and name.isidentifier()

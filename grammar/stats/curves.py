@@ -1,0 +1,186 @@
+"""Stats of what a threshold selects, shared by the ranking diagnostics."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic import Field
+
+from ..arrays import Array, Table, ratio, table_of, take
+from ..spec.options import Numbers
+from . import ranks, thinning
+from .base import CAPTURE, LIFT, SELECTED, THRESHOLD, Col, Result, Stat
+from .cuts import by_rank
+
+if TYPE_CHECKING:
+    from ..data.view import View
+
+RATES = {
+    "threshold": THRESHOLD,
+    "selected": SELECTED,
+    "precision": Col("Precision: rate among those selected", "outcome"),
+    "recall": Col("Recall: share of {events_noun} selected", "percent"),
+    "specificity": Col("Specificity: share of others left alone", "percent"),
+    "f1": Col("F1", "percent"),
+    "lift": LIFT,
+}
+COUNTS = {
+    "true_positives": Col("Events selected", "comma"),
+    "false_positives": Col("Others selected", "comma"),
+    "false_negatives": Col("Events missed", "comma"),
+    "true_negatives": Col("Others left alone", "comma"),
+}
+TOP = {
+    "top_share": Col("The share in the top tenth, in whole rows", "percent"),
+    "top_capture": Col("The share of events there", "percent"),
+    "top_lift": Col("The lift there"),
+}
+TOP_CAPTION = (
+    "The top {top_share} of {share_noun} hold {top_capture} of all {events_noun}, {top_lift} times what "
+    "chance would give."
+)
+
+
+def confusion(view: "View", entries: Array) -> Table:
+    """What is selected down to and including each entry of the ranking; entry -1 selects nothing."""
+    ranking = view.ranking
+    total, events = ranking.cumulative_w[-1], ranking.cumulative_wy[-1]
+    chosen, hits = (
+        np.where(entries < 0, 0, column[entries]) for column in (ranking.cumulative_w, ranking.cumulative_wy)
+    )
+    others = total - events if ranks.class_rows(view)[1] else 0.0
+    false = np.clip(chosen - hits, 0, others) if view.setting.binary else np.nan * hits
+    return {
+        "threshold": np.where(entries < 0, np.nan, ranking.key[entries]),
+        "selected": chosen / total,
+        "precision": ratio(hits, chosen),
+        "recall": ratio(hits, events),
+        "specificity": 1 - ratio(false, others),
+        "f1": ratio(2 * hits, chosen + events),
+        "lift": ratio(ratio(hits, chosen), events / total),
+        "true_positives": hits,
+        "false_positives": false,
+        "false_negatives": events - hits,
+        "true_negatives": others - false,
+    }
+
+
+def entries_at(view: "View", thresholds: Array) -> Array:
+    """The last entry of the ranking that each threshold selects."""
+    key = view.ranking.key
+    if view.model.reversed:
+        return np.searchsorted(key, thresholds, side="right") - 1
+    return len(key) - np.searchsorted(key[::-1], thresholds) - 1
+
+
+def traced(view: "View") -> Table:
+    """`confusion` along the whole ranking, from selecting nothing to selecting all."""
+    marked = [view.once(ranks.widest_gap)[1]] if view.setting.binary and min(ranks.class_rows(view)) else []
+    return confusion(view, np.unique(np.concatenate([[-1], view.once(thinning.outline), marked]).astype(np.intp)))
+
+
+def top_tenth(view: "View") -> dict[str, float]:
+    groups, _, _ = by_rank(view, view.ranking, 10)
+    share, capture = groups["w"][0] / groups["w"].sum(), float(ratio(groups["wy"][0], groups["wy"].sum()))
+    return {"top_share": share, "top_capture": capture, "top_lift": capture / share}
+
+
+class Thresholds(Stat):
+    """What each threshold selects."""
+
+    name = "thresholds"
+    needs = ("binary",)
+    columns = RATES
+    values = TOP | {"best_f1": Col("The highest F1", "percent"), "best_threshold": Col("Its threshold", "score")}
+
+    def compute(self, view: "View") -> Result:
+        ranks.require_both_classes(view)
+        ranking, ends = view.ranking, view.once(ranks.corners).ends - 1
+        f1 = 2 * ranking.cumulative_wy[ends] / (ranking.cumulative_w[ends] + ranking.cumulative_wy[-1])
+        best = ends[np.argmax(f1 >= f1.max() * (1 - 1e-12))]
+        entries = np.union1d(view.once(thinning.outline), [best])
+        table = {name: column for name, column in confusion(view, entries).items() if name in RATES}
+        shown = thinning.simplify(*table.values(), keep=np.flatnonzero(entries == best))
+        values = {"best_f1": f1.max(), "best_threshold": ranking.key[best]}
+        return Result(take(table, shown), view.once(top_tenth) | values)
+
+
+class Cutoffs(Stat):
+    """What chosen thresholds select, with the confusion counts; weighted, where there are weights."""
+
+    name = "cutoffs"
+    needs = ("binary",)
+    columns = RATES | COUNTS
+    at: Numbers = Field(description="The thresholds.")
+
+    def compute(self, view: "View") -> Result:
+        at = np.array(self.at)
+        notes = (
+            ["A threshold falls at the nearest end of a bucket of scores."] if view.ranking.spread is not None else []
+        )
+        return Result(confusion(view, entries_at(view, at)) | {"threshold": at}, notes=notes)
+
+
+class Roc(Stat):
+    """The ROC curve. A run of tied scores is one straight piece."""
+
+    name = "roc"
+    needs = ("binary",)
+    columns = {
+        "threshold": THRESHOLD,
+        "fpr": Col("False positive rate: share of others selected", "percent"),
+        "tpr": Col("True positive rate: share of {events_noun} selected", "percent"),
+        "sensitivity": Col("Sensitivity: share of {events_noun} selected", "percent"),
+        "specificity": RATES["specificity"],
+    }
+    values = {
+        "ks_sensitivity": Col("Sensitivity at KS", "percent"),
+        "ks_specificity": Col("Specificity at KS", "percent"),
+    }
+
+    def compute(self, view: "View") -> Result:
+        best = confusion(view, np.array([view.once(ranks.widest_gap)[1]]))
+        curve = view.once(traced)
+        threshold, tpr, specificity = curve["threshold"], curve["recall"], curve["specificity"]
+        table = table_of(
+            {"threshold": threshold, "fpr": 1 - specificity, "tpr": tpr, "sensitivity": tpr, "specificity": specificity}
+        )
+        filled = np.append(threshold[1], threshold[1:])
+        shown = thinning.simplify(tpr, specificity, filled, keep=np.flatnonzero(threshold == best["threshold"][0]))
+        return Result(
+            take(table, shown), {"ks_sensitivity": best["recall"][0], "ks_specificity": best["specificity"][0]}
+        )
+
+
+class Gains(Stat):
+    """Capture and lift against the share selected, beside chance and a perfect model. Ties are shared pro rata."""
+
+    name = "gains"
+    needs = ("never negative",)
+    columns = {
+        "depth": Col("Share of {share_noun} selected, best scores first", "percent"),
+        "capture": CAPTURE,
+        "lift": LIFT,
+        "perfect_capture": Col("Capture by a perfect model", "percent"),
+        "perfect_lift": Col("Lift of a perfect model"),
+    }
+    values = TOP
+
+    def compute(self, view: "View") -> Result:
+        ranks.require_both_classes(view)
+        curve, top = view.once(traced), view.once(top_tenth)
+        base = curve["precision"][-1] if view.setting.binary else np.nan
+        # Lift bends inside a run of ties, so the vertices of the gains curve are not enough.
+        extra = np.concatenate([np.linspace(0, 1, 201), np.nan_to_num([base, top["top_share"]])])
+        depth = np.unique(np.concatenate([curve["selected"], extra]).round(12))
+        capture, perfect = np.interp(depth, curve["selected"], curve["recall"]), np.minimum(depth / base, 1)
+        table = {
+            "depth": depth,
+            "capture": capture,
+            "lift": ratio(capture, depth),
+            "perfect_capture": perfect,
+            "perfect_lift": ratio(perfect, depth),
+        }
+        for name in ("lift", "perfect_lift"):
+            table[name][0] = table[name][1]
+        shown = thinning.simplify(*table.values(), keep=np.flatnonzero(depth == round(top["top_share"], 12)))
+        return Result(take(table, shown), top)

@@ -1,0 +1,266 @@
+"""Cuts a tally into groups: by rank, by value, by level or by period."""
+
+import calendar
+import itertools
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from .. import limits
+from ..arrays import Array, is_text, texts
+from ..data import sql
+from ..data.tally import Tally
+from ..errors import SpecError, listing, quoted
+from ..spec.options import Numbers, Options, Shares
+from ..words import apart, exact, plural, show
+
+if TYPE_CHECKING:
+    from .. import setting
+    from ..data.view import View
+
+Period = Literal["day", "week", "month", "quarter", "year"]
+BREAKS = [0.1, 0.25, 0.5, 0.75, 0.9]
+MISSING, OTHER = "(missing)", "(other)"
+_FEW_NUMBERS, _FEW_DATES = 10, 36
+_CALENDAR = [
+    [name.lower() for name in names if name]
+    for names in (calendar.month_abbr, calendar.month_name, calendar.day_abbr, calendar.day_name)
+]
+
+
+class GroupOptions(Options):
+    groups: int = Field(default=10, ge=1, le=limits.GROUPS, description="How many equal groups.")
+
+
+class KindOptions(Options):
+    kind: Literal["categorical", "continuous"] | None = Field(
+        default=None, alias="as", description="By default, text and numbers with at most 10 values are categorical."
+    )
+
+
+class CutOptions(KindOptions):
+    breaks: Shares = Field(default=BREAKS, description="The quantiles at which a continuous field is cut.")
+    edges: Numbers | None = Field(default=None, description="Cut at these values instead.")
+    period: Period | None = Field(default=None, description="Cut a field of dates into these periods instead.")
+    max_levels: int = Field(
+        default=60, ge=1, le=limits.LEVELS, description="Levels past this many are pooled as `(other)`."
+    )
+    min_rows: int = Field(default=1, ge=1, description="Levels with fewer rows are pooled as `(other)`.")
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if len(given := self.model_fields_set & {"breaks", "edges", "period"}) > 1:
+            raise ValueError(f"give only one of {listing(sorted(given))}.")
+        return self
+
+
+def by_rank(view: "View", tally: Tally, groups: int) -> tuple[Tally, Array, list[str]]:
+    """Equal groups in the tally's order, each one's k among 1..groups, and notes."""
+    total, rows, k = tally.cumulative_w[-1], round(float(tally["n"].sum())), np.arange(1, groups + 1)
+    notes = []
+    if equal_weights(view):
+        counts, first = np.unique(-(-rows * k // groups), return_index=True)
+        bounds, k = counts * (total / rows), k[first]
+    else:
+        bounds = total * k / groups
+    if len(k) < groups:
+        notes.append(
+            f"With {plural(rows, 'row')} there are {plural(len(k), 'group')}, not {groups}; empty ones are dropped."
+        )
+    cut_in = tally.positions(bounds / total)
+    inside = (tally.cumulative_w[cut_in] - bounds > total * 1e-12) & (tally["n"][cut_in] > 1)
+    if inside.any() and tally.spread is None:
+        notes.append("Where a run of tied scores straddles two groups, it is shared between them pro rata.")
+    return tally.share_out(bounds), k, notes
+
+
+def equal_weights(view: "View") -> bool:
+    """Judged in this slice alone. Kish's size equals the number of rows only where all weights are equal."""
+    if view.setting.equal_weights:
+        return True
+    whole = view.ranking.total()
+    return bool(whole["w"][0] ** 2 >= whole["ww"][0] * whole["n"][0] * (1 - 1e-12))
+
+
+def by_value(tally: Tally, shares: list[float] | Array) -> Array:
+    """The ends of groups, closed on the right, of a rising tally. A break at the maximum moves down a value."""
+    last = len(tally) - 1
+    positions = np.minimum(tally.positions(np.asarray(shares)), last - 1)
+    return np.unique(np.append(positions[positions >= 0], last) + 1)
+
+
+def present(tally: Tally) -> Tally:
+    """The tally without its entry for a missing key."""
+    last = tally.key[-1] if len(tally) else 0
+    return tally.take(slice(0, -1)) if last is None or last != last else tally
+
+
+def is_categorical(tally: Tally, field: "setting.Field", kind: str | None) -> bool:
+    if field.key.text and kind == "continuous":
+        raise SpecError(f"{quoted(field.name)} holds text, so it cannot be cut as a continuous field.")
+    if field.key.text or kind:
+        return kind != "continuous"
+    return len(present(tally)) <= (_FEW_DATES if field.kind == "date" else _FEW_NUMBERS)
+
+
+def level_labels(keys: Array, field: "setting.Field") -> list[str]:
+    style: Literal["date", "exact"] = "date" if field.kind == "date" else "exact"
+    labels = [MISSING if key is None or key != key else show(key, style) for key in keys.tolist()]
+    if len(set(labels)) < len(labels):
+        return [repr(key) if key is not None and key == key else MISSING for key in keys.tolist()]
+    return labels
+
+
+@dataclass(frozen=True)
+class Segments:
+    """Segments are numbered in the order of `labels`."""
+
+    field: "setting.Field"
+    labels: list[str]
+    tally: Tally
+    notes: list[str]
+    breaks: Array | None
+    levels: Array
+    """Where there are no breaks, the value that each of the first segments stands for."""
+    missing: int
+    other: int
+    """The numbers of those two segments, or -1."""
+
+    def sql(self) -> str:
+        key = self.field.key.sql
+        if self.breaks is not None:
+            return f"CASE WHEN {key} IS NULL THEN {self.missing} ELSE {sql.bin_of(key, self.breaks)} END"
+        cases = "".join(f" WHEN {key} = {sql.literal(level)} THEN {code}" for code, level in enumerate(self.levels))
+        return f"CASE WHEN {key} IS NULL THEN {self.missing}{cases} ELSE {self.other} END"
+
+    def assign(self, values: Array) -> Array:
+        """The segment of each value, as `sql` would give it."""
+        if self.breaks is not None:
+            return np.where(np.isnan(values), self.missing, np.searchsorted(self.breaks, values))
+        known = {level: code for code, level in enumerate(self.levels.tolist())}
+        return np.array(
+            [self.missing if v is None or v != v else known.get(v, self.other) for v in values.tolist()], int
+        )
+
+
+def cut(tally: Tally, field: "setting.Field", options: CutOptions, whole: bool) -> Segments:
+    """`whole` says that the tally covers all the data, from which alone an identifier can be told."""
+    known = present(tally)
+    forced = "continuous" if options.edges or options.period else options.kind
+    groups = np.zeros(len(tally), dtype=np.intp)
+    breaks, levels, other = None, known.key[:0], -1
+    notes: list[str] = []
+    if not len(known):
+        labels = []
+    elif is_categorical(tally, field, forced):
+        kept, notes = _kept_levels(known, field, options, whole)
+        levels, labels = known.key[kept], level_labels(known.key[kept], field)
+        if len(kept) < len(known):
+            other = len(labels)
+            labels.append(OTHER + "*" * (OTHER in labels))
+        groups[:] = other
+        groups[kept] = np.arange(len(kept))
+    else:
+        ends, breaks, labels = _ranges(known, field, options)
+        groups[: len(known)] = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
+    missing = len(labels) if len(known) < len(tally) else -1
+    if missing >= 0:
+        groups[-1] = missing
+        labels.append(MISSING + "*" * (MISSING in labels))
+    return Segments(field, labels, tally.regroup(groups, len(labels)), notes, breaks, levels, missing, other)
+
+
+def _kept_levels(known: Tally, field: "setting.Field", options: CutOptions, whole: bool) -> tuple[Array, list[str]]:
+    rows = known["n"]
+    if whole and rows.sum() >= 20 and np.count_nonzero(rows == 1) > rows.sum() / 2:
+        raise SpecError(
+            f"{quoted(field.name)} has {len(known):,} values in {rows.sum():,.0f} rows, most of them unique, "
+            "so it is an "
+            "identifier and makes no segments. Choose a field that groups the rows."
+        )
+    commonest = np.argsort(-known["w"].astype(np.float32), kind="stable")
+    kept = np.sort(commonest[rows[commonest] >= options.min_rows][: options.max_levels])
+    notes = []
+    if pooled := len(known) - len(kept):
+        notes.append(
+            f"{quoted(field.name)}: {plural(pooled, 'level')} with {plural(rows.sum() - rows[kept].sum(), 'row')} "
+            "in all, past "
+            f"`max_levels` ({options.max_levels}) or under `min_rows` ({options.min_rows}), pooled as {OTHER}."
+        )
+    if is_text(known.key):
+        kept = kept[in_order(known.key[kept].tolist(), field)]
+        spellings: dict[str, list[str]] = {}
+        for level in known.key[kept]:
+            spellings.setdefault(level.casefold(), []).append(level)
+        if alike := [level for group in spellings.values() if len(group) > 1 for level in group]:
+            notes.append(
+                f"{quoted(field.name)} has levels that differ only in letter case, and stay apart: "
+                f"{listing(alike, 10)}."
+            )
+    return kept, notes
+
+
+def in_order(levels: list[str], field: "setting.Field") -> Array:
+    """Positions in the declared order, the calendar's, or else the alphabet's with numbers read as numbers."""
+    lowered = [level.lower() for level in levels]
+    for order, names in [(field.order, levels), *((order, lowered) for order in _CALENDAR)]:
+        if set(names) <= set(order):
+            return np.argsort([order.index(name) for name in names], kind="stable")
+    natural = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), name) for name in lowered]
+    return np.array(sorted(range(len(levels)), key=lambda index: (natural[index], levels[index])), dtype=np.intp)
+
+
+def period_starts(days: Array, period: Period) -> Array:
+    if period in ("day", "week"):
+        return days if period == "day" else days - (days + 3) % 7
+    months = days.astype(np.int64).astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+    months -= months % {"month": 1, "quarter": 3, "year": 12}[period]
+    return months.astype("datetime64[M]").astype("datetime64[D]").astype(float)
+
+
+def _period_label(start: float, period: Period) -> str:
+    day = show(start, "date")
+    return {"year": day[:4], "quarter": f"{day[:4]} Q{(int(day[5:7]) + 2) // 3}", "month": day[:7]}.get(period, day)
+
+
+def _ranges(known: Tally, field: "setting.Field", options: CutOptions) -> tuple[Array, Array, list[str]]:
+    """The segments' ends in the tally, the breaks between them, and their labels."""
+    if options.period:
+        starts = period_starts(known.key, options.period)
+        ends = np.append(np.flatnonzero(np.diff(starts)) + 1, len(known))
+        if len(ends) > limits.MOST_FIGURES:
+            raise SpecError(f"{quoted(field.name)} spans {len(ends):,} periods. Choose a longer `period`.")
+        return ends, starts[ends[:-1]] - 0.5, [_period_label(start, options.period) for start in starts[ends - 1]]
+    if options.edges:
+        if field.kind == "date":
+            raise SpecError(
+                f"{quoted(field.name)} holds dates, which are cut by `period` or `breaks` and not by `edges`."
+            )
+        edges = np.array(options.edges)
+        ends, filled = np.unique(
+            np.append(np.searchsorted(known.key, edges, side="right"), len(known)), return_index=True
+        )
+        ends, filled = ends[ends > 0], filled[ends > 0]
+        return ends, edges[filled[:-1]], texts(range_labels([exact(edge) for edge in edges]))[filled].tolist()
+    ends = by_value(known, options.breaks)
+    breaks = known.key[ends[:-1] - 1]
+    if field.kind == "date":
+        firsts = known.key[np.append(0, ends[:-1])]
+        return (
+            ends,
+            breaks,
+            [f"{show(a, 'date')} to {show(b, 'date')}" for a, b in zip(firsts, known.key[ends - 1], strict=True)],
+        )
+    shown = [
+        text.replace(",", "") if abs(value) < 1e4 else text
+        for value, text in zip(breaks, apart(breaks, 4), strict=True)
+    ]
+    shown = [f"{text}%" for text in apart(breaks * 100, 2)] if field.percent else shown
+    return ends, breaks, range_labels(shown) if len(breaks) else [exact(known.key[0])]
+
+
+def range_labels(breaks: list[str]) -> list[str]:
+    return [f"up to {breaks[0]}", *(" to ".join(pair) for pair in itertools.pairwise(breaks)), f"over {breaks[-1]}"]

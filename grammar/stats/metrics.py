@@ -1,0 +1,196 @@
+"""The metrics that every report has, whichever diagnostics it asks for."""
+
+import math
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from ..arrays import ratio
+from ..data.requests import Key, Request
+from ..errors import quoted
+from . import ranks
+from .base import Col, Metric, Undefined
+from .intervals import interval, overall, variance, z_value
+
+if TYPE_CHECKING:
+    from ..data.view import View
+    from ..setting import ModelFacts, Setting, Target
+
+METRICS = {
+    "n": Col("Rows", "comma"),
+    "weight": Col("Total weight or exposure", "comma"),
+    "events": Col("Events", "comma"),
+    "outcome_mean": Col("Mean outcome", "outcome"),
+    "score_mean": Col("Mean score", "score"),
+    "actual_over_expected": Col("Actual over expected"),
+    "auc": Col("AUC"),
+    "gini": Col("Gini"),
+    "ks": Col("KS"),
+    "ks_score": Col("Score at KS", "score"),
+    "average_precision": Col("Average precision"),
+    "brier": Col("Brier score"),
+    "log_loss": Col("Log loss"),
+    "rmse": Col("Root mean squared error"),
+    "mae": Col("Mean absolute error"),
+    "r2": Col("R squared"),
+    "lorenz_gini": Col("Lorenz Gini"),
+    "auc_difference": Col("AUC minus the first model's"),
+    "auc_difference_p": Col("p-value of that difference", "p"),
+    "psi": Col("Stability index"),
+    "auc_error_bound": Col("Bound on the error of AUC from buckets"),
+    "ks_error_bound": Col("Bound on the error of KS from buckets"),
+}
+WITH_INTERVAL = ("outcome_mean", "actual_over_expected", "auc", "gini", "auc_difference")
+_NEED_CALIBRATED = ("actual_over_expected", "brier", "log_loss", "rmse", "mae", "r2")
+_ENOUGH_TO_NARROW = 30
+
+
+@dataclass
+class Measured:
+    metrics: dict[str, Metric] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def put(self, name: str, *numbers: float | None) -> None:
+        self.metrics[name] = Metric(name, *(None if n is None or not math.isfinite(n) else float(n) for n in numbers))
+
+
+def names(setting: "Setting", model: "ModelFacts | None" = None) -> list[str]:
+    """The metrics of this model, or of any."""
+    found = ["n", *(["weight"] if setting.weighted else []), *(["events"] if setting.binary else [])]
+    found += ["outcome_mean", "score_mean", "actual_over_expected"]
+    if not setting.binary:
+        return [*found, "rmse", "mae", "r2", *(["lorenz_gini"] if setting.never_negative else [])]
+    found += ["auc", "gini", "ks", "ks_score", "average_precision", "brier", "log_loss"]
+    challenger = setting.several and model is not next(iter(setting.models.values()))
+    return [*found, *(["auc_difference", "auc_difference_p"] if challenger else [])]
+
+
+def _errors(setting: "Setting", target: "Target", model: str) -> dict[str, str]:
+    """Sums over rows of how far the score is from the outcome."""
+    y, s, w = setting.rate(target), target.scores[model], setting.times_w
+    sums = {"squared": w(f"({y} - {s}) * ({y} - {s})")}
+    if setting.binary:
+        sums["log"] = w(f"ln(nullif(CASE WHEN {y} = 1 THEN {s} ELSE 1 - {s} END, 0))")
+        sums["certain"] = f"CAST({y} + {s} = 1 AND {y} <> {s} AND {s} IN (0, 1) AS TINYINT)"
+    else:
+        centred = f"({y} - CAST('{setting.centre!r}' AS DOUBLE))"
+        sums |= {"absolute": w(f"abs({y} - {s})"), "spread": w(f"{centred} * {centred}")}
+    return sums | {"wwys": w(w(f"{y} * {s}")), "wwss": w(w(f"{s} * {s}")), "wwyy": w(w(f"CAST({y} AS DOUBLE) * {y}"))}
+
+
+def errors_request(setting: "Setting") -> Request:
+    models = [model.name for model in setting.models.values() if model.calibrated]
+    summands = [s for target in setting.targets for model in models for s in _errors(setting, target, model).values()]
+    return Request((Key("0"),), tuple(dict.fromkeys(summands)))
+
+
+def measure(view: "View") -> Measured:
+    setting, whole, found = view.setting, view.once(overall), Measured()
+    for name in names(setting, view.model):
+        found.put(name, None)
+    low, high, notes = interval(view, whole)
+    found.notes += notes
+    found.put("n", whole["n"][0])
+    if setting.weighted:
+        found.put("weight", whole["w"][0])
+    found.put("outcome_mean", whole.outcome_mean[0], low[0], high[0])
+    found.put("score_mean", whole.score_mean[0])
+    if view.model.calibrated:
+        _calibration(view, found)
+    else:
+        lacking = ", ".join(name for name in _NEED_CALIBRATED if name in found.metrics)
+        found.notes.append(f"{quoted(view.model.name)} only ranks, so these are undefined for it: {lacking}.")
+    try:
+        if setting.binary:
+            found.put("events", whole["nonzero"][0])
+            _ranking(view, found)
+        elif setting.never_negative:
+            found.put("lorenz_gini", ranks.lorenz_gini(view))
+    except Undefined as reason:
+        found.notes.append(str(reason))
+    return found
+
+
+def _calibration(view: "View", found: Measured) -> None:
+    setting, whole, name = view.setting, view.once(overall), quoted(view.model.name)
+    answer = view.answer(errors_request(setting))
+    sums = {key: math.fsum(answer.sums[s]) for key, s in _errors(setting, view.cell.target, view.model.name).items()}
+    weight, mean, expected = whole["w"][0], whole.outcome_mean[0], whole.score_mean[0]
+    if expected > 0 or (expected < 0 and mean < 0):
+        # The ratio varies less than the mean outcome does, because outcome and score move together.
+        over = mean / expected
+        left = (sums["wwyy"] - 2 * over * sums["wwys"] + over**2 * sums["wwss"]) / weight**2
+        enough = min(ranks.class_rows(view)[: 2 if setting.binary else 1]) >= _ENOUGH_TO_NARROW
+        precise = left * weight**2 > sums["wwyy"] * 1e-9
+        narrowing = float(ratio(left, variance(whole)[0])) if enough and precise else 1
+        low, high, _ = interval(view, whole, narrowing if narrowing > 0 else 1)
+        found.put("actual_over_expected", over, *sorted([low[0] / expected, high[0] / expected]))
+    else:
+        found.notes.append(f"The mean score of {name} is not above zero, so actual over expected is undefined.")
+    if setting.binary:
+        found.put("brier", sums["squared"] / weight)
+        found.put("log_loss", None if sums["certain"] else 0.0 - sums["log"] / weight)
+        if sums["certain"]:
+            found.notes.append(
+                f"{name} is certain and wrong in {sums['certain']:,.0f} of the rows, so its log loss is infinite."
+            )
+        return
+    spread = sums["spread"] - weight * (mean - setting.centre) ** 2
+    found.put("rmse", math.sqrt(sums["squared"] / weight))
+    found.put("mae", sums["absolute"] / weight)
+    if spread > sums["spread"] * 1e-12:
+        found.put("r2", 1 - sums["squared"] / spread)
+    else:
+        found.notes.append("The outcome is the same in every row, so R squared is undefined.")
+
+
+def _ranking(view: "View", found: Measured) -> None:
+    auc = view.once(ranks.corners).auc
+    spread = ranks.auc_variance(view)
+    ends = (
+        []
+        if spread is None
+        else [min(max(auc + side * z_value(view.level) * math.sqrt(spread), 0), 1) for side in (-1, 1)]
+    )
+    found.put("auc", auc, *ends)
+    found.put("gini", *(2 * value - 1 for value in [auc, *ends]))
+    if spread is None:
+        found.notes.append(f"AUC has no interval with under {ranks.FEWEST_FOR_DELONG} rows of either class.")
+    if auc < 0.5 - 1e-12:
+        turn = "remove" if view.model.reversed else "set"
+        found.notes.append(
+            f"The AUC of {quoted(view.model.name)} is under 0.5: it ranks non-events first. If its scores run the "
+            "other way, "
+            f"{turn} `reversed: true`."
+        )
+    gap, entry = view.once(ranks.widest_gap)
+    found.put("ks", gap)
+    found.put("ks_score", view.ranking.key[entry])
+    found.put("average_precision", ranks.average_precision(view))
+    if view.ranking.spread is not None:
+        bounds = ranks.bucket_errors(view)
+        found.put("auc_error_bound", bounds[0])
+        found.put("ks_error_bound", bounds[1])
+        found.notes.append(
+            f"The scores of {quoted(view.model.name)} were tallied in {len(view.ranking):,} ordered buckets: "
+            "AUC is within "
+            f"{bounds[0]:.1e} of exact, and KS within {bounds[1]:.1e}."
+        )
+    if "auc_difference" in found.metrics:
+        difference = view.once(auc_difference)
+        found.metrics["auc_difference"] = difference
+        if difference.high is not None and difference.value is not None:
+            error = (difference.high - difference.value) / z_value(view.level)
+            found.put(
+                "auc_difference_p",
+                math.erfc(abs(difference.value) / error / math.sqrt(2)) if error else float(not difference.value),
+            )
+
+
+def auc_difference(view: "View") -> Metric:
+    """This model's AUC minus that of `view.first`, with DeLong's paired interval."""
+    gap = view.once(ranks.corners).auc - view.champion.once(ranks.corners).auc
+    spread = ranks.paired_variance(view)
+    if spread is None or not math.isfinite(spread):
+        return Metric("auc_difference", gap)
+    half = z_value(view.level) * math.sqrt(spread)
+    return Metric("auc_difference", gap, gap - half, gap + half)

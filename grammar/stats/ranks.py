@@ -1,0 +1,133 @@
+"""Measures of how well a score ranks: AUC and DeLong's variances, KS, average precision and the Lorenz Gini."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Array
+from .base import Undefined
+from .intervals import overall
+
+if TYPE_CHECKING:
+    from ..data.view import View
+
+FEWEST_FOR_DELONG = 10
+
+
+@dataclass(frozen=True)
+class Corners:
+    """The ranking with each run of scores that holds no event joined into one, which loses nothing of the ROC curve."""
+
+    ends: Array
+    events: Array
+    others: Array
+    """Each run's share of all events, and of all non-events."""
+    events_so_far: Array
+    others_so_far: Array
+
+    @property
+    def event_places(self) -> Array:
+        """For an event in each run, the share of non-events that it outranks; ties count a half."""
+        return np.asarray(1 - self.others_so_far + self.others / 2)
+
+    @property
+    def other_places(self) -> Array:
+        return np.asarray(self.events_so_far - self.events / 2)
+
+    @property
+    def auc(self) -> float:
+        return float(np.sum(self.events * self.event_places))
+
+
+def class_rows(view: "View") -> tuple[float, float]:
+    whole = view.once(overall)
+    return whole["nonzero"][0], whole["n"][0] - whole["nonzero"][0]
+
+
+def require_both_classes(view: "View") -> None:
+    events, others = class_rows(view)
+    if not events or (view.setting.binary and not others):
+        lacking = "non-events" if events else "events" if view.setting.binary else "outcomes above zero"
+        raise Undefined(f"There are no {lacking} here, so AUC, KS, lift and their curves are undefined.")
+
+
+def corners(view: "View") -> Corners:
+    require_both_classes(view)
+    ranking = view.ranking
+    has_event = ranking["nonzero"] > 0
+    has_event[:-1] |= has_event[1:]
+    has_event[-1] = True
+    ends = np.flatnonzero(has_event) + 1
+    events = ranking.cumulative_wy[ends - 1]
+    others = np.maximum.accumulate(np.maximum(ranking.cumulative_w[ends - 1] - events, 0))
+    events, others = events / events[-1], others / others[-1]
+    return Corners(ends, np.diff(events, prepend=0), np.diff(others, prepend=0), events, others)
+
+
+def _delong(view: "View", event_gaps: Array, other_gaps: Array, event_ww: Array, all_ww: Array) -> float | None:
+    """The variance of a mean placement, from each entry's gap to that mean and its squared weights."""
+    if min(class_rows(view)) < FEWEST_FOR_DELONG:
+        return None
+    whole = view.once(overall)
+    total = 0.0
+    sides = [
+        (event_gaps, event_ww, whole["wy"][0]),
+        (other_gaps, np.maximum(all_ww - event_ww, 0), (whole["w"] - whole["wy"])[0]),
+    ]
+    for gaps, ww, weight in sides:
+        spread = weight**2 - ww.sum(dtype=float)
+        total += float(np.sum(ww * gaps**2)) / spread if spread > 0 else math.inf
+    return total
+
+
+def auc_variance(view: "View") -> float | None:
+    runs, ranking = view.once(corners), view.ranking
+    squares = [ranking.run_sums(name, runs.ends) for name in ("wwd", "ww")]
+    return _delong(view, runs.event_places - runs.auc, runs.other_places - runs.auc, *squares)
+
+
+def paired_variance(view: "View") -> float | None:
+    """The variance of this model's AUC minus the first model's."""
+    ((own, first, sums),) = view.pairs([(view.score, view.champion.score)], ["ww", "wwd"])
+    gaps = []
+    for side, scores in ((view, own), (view.champion, first)):
+        runs, sign = side.once(corners), 1 if side.model.reversed else -1
+        lasts = sign * side.ranking.key[runs.ends - 1]
+        # Looking values up in sorted order is much kinder to the cache.
+        order = np.argsort(scores)
+        run = np.empty(len(scores), dtype=np.int32)
+        run[order] = np.minimum(np.searchsorted(lasts, sign * scores[order]), len(lasts) - 1)
+        gaps.append(((runs.event_places - runs.auc)[run], (runs.other_places - runs.auc)[run]))
+    return _delong(view, gaps[0][0] - gaps[1][0], gaps[0][1] - gaps[1][1], sums["wwd"], sums["ww"])
+
+
+def widest_gap(view: "View") -> tuple[float, int]:
+    """KS, and the first entry of the ranking at which it is reached."""
+    runs = view.once(corners)
+    gaps = np.abs(runs.events_so_far - runs.others_so_far)
+    best = int(np.argmax(gaps >= gaps.max() - 1e-12))
+    return (float(gaps[best]) if gaps[best] > 1e-14 else 0.0), int(runs.ends[best] - 1)
+
+
+def average_precision(view: "View") -> float:
+    runs, ranking = view.once(corners), view.ranking
+    return float(np.sum(runs.events * ranking.cumulative_wy[runs.ends - 1] / ranking.cumulative_w[runs.ends - 1]))
+
+
+def lorenz_gini(view: "View") -> float:
+    ranking = view.ranking
+    if not ranking.cumulative_wy[-1] > 0:
+        raise Undefined("The outcome is zero in every row, so the Lorenz curve and its Gini are undefined.")
+    area = np.sum(ranking["w"] * (ranking.cumulative_wy - ranking["wy"] / 2))
+    return float(2 * area / (ranking.cumulative_w[-1] * ranking.cumulative_wy[-1]) - 1)
+
+
+def bucket_errors(view: "View") -> tuple[float, float]:
+    """How far AUC and KS could be from exact, had each bucket's rows come in the worst order."""
+    ranking, whole = view.ranking, view.once(overall)
+    assert ranking.spread is not None
+    events = np.where(ranking.spread, ranking["wy"], 0) / whole["wy"][0]
+    others = np.where(ranking.spread, ranking["w"] - ranking["wy"], 0) / (whole["w"] - whole["wy"])[0]
+    return float(np.sum(events * others) / 2), float(np.maximum(events, others).max())

@@ -1,0 +1,101 @@
+"""A spec opened on its data: what is to be assessed, in which slices, and where its tallies come from."""
+
+from dataclasses import dataclass
+
+from . import limits, uses
+from .data import sql
+from .data.census import Rows
+from .data.columns import Use
+from .data.delimited import fold
+from .data.engine import Engine
+from .data.prepare import Prepared, prepare
+from .data.reference import Reference
+from .data.requests import COUNT, Store
+from .data.view import Slice, by_field, tally_of
+from .errors import Problems, SpecError, quoted
+from .setting import Setting
+from .sourcing import Sourcing
+from .spec.options import walk
+from .spec.root import Spec
+from .spec.source import Data
+from .stats.cuts import cut
+
+
+@dataclass(frozen=True)
+class Study:
+    spec: Spec
+    setting: Setting
+    rows: Rows
+    slices: list[Slice]
+    store: Store
+    references: dict[str, Store]
+    """By each `reference` option, as JSON."""
+    problems: Problems
+
+
+def open_study(spec: Spec, sourcing: Sourcing) -> Study:
+    problems = sourcing.problems
+    if spec.weight and spec.exposure:
+        problems.add("give `weight` or `exposure`, not both.", "exposure")
+    entries, complete = sourcing.models(spec)
+    used = uses.named_in(spec)
+    engine, columns, expressions = sourcing.table(spec.data, sourcing.inputs.data, used, ("data",))
+
+    roles = [spec.outcome.column, spec.weight, spec.exposure, *(name for entry in entries for name in entry.columns)]
+    names = [name for name in dict.fromkeys([*columns.names, *spec.data.columns]) if name]
+    taken = {fold(role) for role in roles if role}
+    spare = [name for name in names if fold(name) not in taken and columns.names.count(name) < 2]
+    used += [use for entry in entries for use in uses.model_inputs(entry, names, spare)]
+    used += [Use(name, "lenient", ()) for name in spare] if uses.wants_every_field(spec) else []
+    columns.load(used, expressions, spec.outcome.column)
+    for scorer in (entry.scorer for entry in entries if entry.scorer and entry.scorer.takes_all):
+        scorer.features = [name for name in scorer.features if columns.get(name)]
+    if not complete:
+        problems.check()
+
+    fields = [use for use in used if use.need != "number" and use.at[:1] != ("outcome",)]
+    prepared = prepare(spec, engine, columns, entries, fields, spare)
+    slices, slicings = _slices(engine, prepared, problems)
+    references = {}
+    for at, given in walk(spec):
+        if isinstance(given, Data) and at != ("data",):
+            with problems.gather(*at):
+                reference = Reference(prepared.setting, entries, fields, at)
+                inherited = {k: getattr(spec.data, k) for k in {"where", "columns", "read"} - given.model_fields_set}
+                other, own, parsed = sourcing.table(given.model_copy(update=inherited), None, reference.uses(), at)
+                relation, count = reference.prepare(other, own, parsed, prepared.rows.notes)
+                references[given.model_dump_json()] = _store(other, relation, count, slicings)
+    store = _store(engine, prepared.relation, prepared.rows.used, slicings)
+    return Study(spec, prepared.setting, prepared.rows, slices, store, references, problems)
+
+
+def _slices(engine: Engine, prepared: Prepared, problems: Problems) -> tuple[list[Slice], dict[str, str]]:
+    """The slices, and for each sliced field the SQL that numbers them."""
+    setting, store = prepared.setting, Store(engine, prepared.relation, prepared.rows.used, [])
+    wanted = [(i, own, setting.fields[own.by]) for i, own in enumerate(setting.spec.slices) if own.by in setting.fields]
+    store.prefetch(by_field(setting, field.key) for _, _, field in wanted)
+    slices: list[Slice] = []
+    slicings = {}
+    for index, options, field in wanted:
+        with problems.gather("slices", index):
+            if any(part.field == field.name for part in slices):
+                raise SpecError(f"{quoted(field.name)} is sliced twice. Keep one.")
+            names = setting.moments(setting.targets[0]) | {"ws": COUNT}
+            segments = cut(tally_of(store.answer(by_field(setting, field.key)), names, 0), field, options, whole=True)
+            if len(slices) + len(segments.labels) > limits.MOST_SLICES:
+                raise SpecError(
+                    f"{quoted(field.name)} would make {len(segments.labels):,} slices, and a report takes "
+                    f"{limits.MOST_SLICES:,} at most. Pool them, as in `slices: [{{by: field, max_levels: 10}}]`."
+                )
+            slicings[f"g{index}"] = f"CAST({segments.sql()} AS SMALLINT)"
+            prepared.rows.notes += segments.notes
+            slices += [Slice(field.name, label, f"g{index}", code) for code, label in enumerate(segments.labels)]
+    return slices, slicings
+
+
+def _store(engine: Engine, relation: str, rows: int, slicings: dict[str, str]) -> Store:
+    """With slices the rows are kept, so that no slice costs a pass over the file."""
+    if slicings:
+        numbered = sql.select(slicings, relation).replace("SELECT", "SELECT *,", 1)
+        relation = engine.define(numbered, keep=rows <= limits.EXACT_ROWS)
+    return Store(engine, relation, rows, list(slicings))

@@ -1,0 +1,50 @@
+"""Which columns a spec uses, and for what."""
+
+from .data.cells import Need
+from .data.columns import Use
+from .data.scores import Entry
+from .errors import SpecError, quoted
+from .spec.options import ColumnName, Options, walk
+from .spec.root import Spec
+from .stats.cuts import CutOptions
+
+
+def named_in(spec: Spec) -> list[Use]:
+    values = dict(walk(spec))
+    uses = []
+    for at, value in values.items():
+        if isinstance(value, ColumnName):
+            owner = next(values[at[:n]] for n in range(len(at) - 1, -1, -1) if isinstance(values[at[:n]], Options))
+            need: Need = "any"
+            if at[0] in ("score", "weight", "exposure") or (at[0] == "models" and at[2] == "score"):
+                need = "number"
+            elif getattr(owner, "period", None) and "by" in at[-2:]:
+                need = "date"
+            elif isinstance(owner, CutOptions) and owner.kind == "categorical":
+                need = "lenient"
+            uses.append(Use(value, need, at))
+    return uses
+
+
+def wants_every_field(spec: Spec) -> bool:
+    return any(getattr(value, "wants_every_field", False) for _, value in walk(spec))
+
+
+def model_inputs(entry: Entry, names: list[str], spare: list[str]) -> list[Use]:
+    """Settles a model's features among the data's `names`. A function that lists none is handed the `spare` ones."""
+    if not (scorer := entry.scorer):
+        return []
+    if not scorer.features and not scorer.takes_all:
+        message = f"the model {quoted(entry.name)} does not name its inputs. List them in order, as `features: [...]`."
+        raise SpecError(message, *scorer.at)
+    if scorer.width and len(scorer.features) != scorer.width:
+        raise scorer.fault(f"takes {scorer.width} inputs, but `features` lists {len(scorer.features)}.")
+    scorer.takes_all = not scorer.features
+    # LightGBM stores a name with its spaces turned to underscores.
+    unspaced = {name.replace(" ", "_"): name for name in names} | {name: name for name in names}
+    scorer.levels = {unspaced.get(name, name): levels for name, levels in scorer.levels.items()}
+    scorer.features = [unspaced.get(name, name) for name in scorer.features] or spare
+    return [
+        Use(name, "lenient" if scorer.takes_all or name in scorer.levels else "any", scorer.at)
+        for name in scorer.features
+    ]
