@@ -1,0 +1,60 @@
+"""Saves a plot as files whose bytes depend on nothing but the figure."""
+
+import importlib
+import io
+import warnings
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
+
+from .. import Drawn, Job
+from .plots import to_plot
+from .themes import fonts
+
+_SETTINGS: Any = {
+    "svg.hashsalt": "modelgram",
+    "pdf.fonttype": 42,
+    # Dashes as R draws them.
+    "lines.dashed_pattern": [4, 4],
+    "lines.dotted_pattern": [1, 3],
+    "lines.dashdot_pattern": [1, 3, 4, 3],
+}
+_NO_CLOCK: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def render(job: Job) -> Drawn:
+    with mpl.rc_context(), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        # The user's own style must not reach a report.
+        mpl.rcdefaults()
+        mpl.rcParams.update(_SETTINGS)
+        figure = to_plot(job.figure).draw()
+        canvas: Any = FigureCanvasAgg(figure)
+        # Laying out once, here, saves the trial drawing that `savefig` would make for each file.
+        figure.get_layout_engine().execute(figure)
+        figure.set_layout_engine(None)
+        files = {}
+        for kind in job.formats:
+            buffer = io.BytesIO()
+            if kind == "png":
+                canvas.draw()
+                pixels = Image.frombuffer("RGBA", canvas.get_width_height(physical=True), canvas.buffer_rgba())
+                pixels.convert("RGB").save(buffer, "png", compress_level=2, dpi=(figure.dpi, figure.dpi))
+            else:
+                figure.savefig(buffer, format=kind, metadata=_NO_CLOCK[kind])
+            files[f"{job.stem}.{kind}"] = buffer.getvalue()
+    lacking = any("missing from font" in str(warning.message) for warning in caught)
+    note = (
+        "No installed font has some of this figure's characters. Install one, such as Noto Sans CJK, and clear "
+        "matplotlib's cache."
+    )
+    return Drawn(files, (note,) if lacking else ())
+
+
+def warm_up() -> None:
+    """Imports what plotnine leaves until its first drawing, and opens the fonts' cache, before workers are forked."""
+    for module in ("matplotlib.pyplot", "plotnine._mpl.layout_manager", "mizani.breaks", "PIL.PngImagePlugin"):
+        importlib.import_module(module)
+    fonts(False)
