@@ -1,0 +1,132 @@
+"""Tables of formatted text, which HTML and Markdown pages both show."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..grammar.arrays import height, is_text
+from ..grammar.compiled import Compiled, Measurement, Section
+from ..grammar.computed import Sheet
+from ..grammar.words import UNDEFINED, show
+
+_HEADLINE = (
+    "n",
+    "outcome_mean",
+    "score_mean",
+    "actual_over_expected",
+    "auc",
+    "ks",
+    "auc_difference",
+    "psi",
+    "rmse",
+    "r2",
+    "lorenz_gini",
+)
+_WHOLE_TABLE, _EXCERPT = 130, 15
+
+
+@dataclass
+class Grid:
+    headings: list[str]
+    numeric: list[bool]
+    rows: list[list[str]]
+    links: list[str] = field(default_factory=list)
+    """For each row, the section that its first cell leads to."""
+    title: str = ""
+
+
+def from_sheet(sheet: Sheet, whole: bool) -> Grid:
+    """A long table behind a figure is shown in part."""
+    table, count = sheet.columns, height(sheet.columns)
+    excerpt = count > (5000 if whole else _WHOLE_TABLE)
+    rows = np.linspace(0, count - 1, _EXCERPT).round().astype(int) if excerpt else np.arange(count)
+    columns: dict[str, list[str]] = {}
+    for name, column in table.items():
+        style = sheet.formats[name]
+        styles = [style[row] for row in rows] if isinstance(style, list) else [style] * len(rows)
+        columns[name] = list(map(show, column[rows].tolist(), styles))
+    if "low" in columns:
+        ends = zip(columns["low"], columns.pop("high"), strict=True)
+        columns["low"] = [low if low == UNDEFINED else f"{low} to {high}" for low, high in ends]
+    if "description" in columns:
+        return _side_by_side(columns)
+    if len(set(table["model"])) < 2:
+        del columns["model"]
+    columns = {name: cells for name, cells in columns.items() if set(cells) != {UNDEFINED}}
+    headings = ["Interval" if name == "low" else sheet.titles[name] for name in columns]
+    title = f"{_EXCERPT} evenly spaced rows of {count:,}; the CSV file has all." if excerpt else ""
+    body = list(map(list, zip(*columns.values(), strict=True)))
+    return Grid(headings, [not is_text(table[name]) for name in columns], body, title=title)
+
+
+def _side_by_side(columns: dict[str, list[str]]) -> Grid:
+    """A table of metrics, with a column for each model and for each difference from the first."""
+    cells: dict[tuple[str, bool], dict[str, str]] = {}
+    for row, (model, metric) in enumerate(zip(columns["model"], columns["description"], strict=True)):
+        ends = columns["low"][row]
+        cells.setdefault((model, False), {})[metric] = columns["value"][row] + f"\n{ends}" * (ends != UNDEFINED)
+        if "difference" in columns and columns["difference"][row] != UNDEFINED:
+            cells.setdefault((model, True), {})[metric] = columns["difference"][row]
+    cells = dict(sorted(cells.items(), key=lambda item: item[0][1]))
+    headings = [
+        f"{model} minus {columns['model'][0]}" if gap else model if len(cells) > 1 else "Value" for model, gap in cells
+    ]
+    rows = [
+        [metric, *(own.get(metric, "") for own in cells.values())] for metric in dict.fromkeys(columns["description"])
+    ]
+    return Grid(["Metric", *headings], [False, *[True] * len(cells)], rows)
+
+
+def interval(found: Measurement) -> str:
+    metric = found.metric
+    return "" if metric.low is None else f"{show(metric.low, found.format)} to {show(metric.high, found.format)}"
+
+
+def headline(section: Section) -> list[Measurement]:
+    chosen = [found for found in section.measurements if found.metric.name in _HEADLINE]
+    return sorted(chosen, key=lambda found: _HEADLINE.index(found.metric.name))
+
+
+def compare(sections: list[Section], first_heading: str, labels: list[str]) -> Grid:
+    """The headline metrics, a row for each section and model. A line break comes before an interval."""
+    cells = [[found for found in headline(section) if found.metric.value is not None] for section in sections]
+    titles = {found.metric.name: found.title for own in cells for found in own}
+    names = sorted(titles, key=_HEADLINE.index)
+    models = list(dict.fromkeys(found.model for section in sections for found in section.measurements))
+    lead = [first_heading] * bool(first_heading) + ["Model"] * (len(models) > 1)
+    grid = Grid([*lead, *map(titles.__getitem__, names)], [False] * len(lead) + [True] * len(names), [])
+    for section, label, own in zip(sections, labels, cells, strict=True):
+        for model in models:
+            shown = {
+                f.metric.name: f"{show(f.metric.value, f.format)}\n{interval(f)}".strip()
+                for f in own
+                if f.model == model
+            }
+            grid.rows.append(
+                [label] * bool(first_heading)
+                + [model] * (len(models) > 1)
+                + [shown.get(name, show(None)) for name in names]
+            )
+            grid.links += [anchor(section)] * bool(first_heading)
+    return grid
+
+
+def comparisons(compiled: Compiled) -> dict[str, Grid]:
+    """A table across the classes, and one across each field's slices."""
+    wholes = [section for section in compiled.sections if not section.slice]
+    found = (
+        {"By class": compare(wholes, "Class", [str(section.event) for section in wholes])} if len(wholes) > 1 else {}
+    )
+    for name in dict.fromkeys(section.slice.field for section in compiled.sections if section.slice):
+        own = [
+            (section, section.slice.level)
+            for section in compiled.sections
+            if section.slice and section.slice.field == name
+        ]
+        labels = [f"{level}, {section.event}" if len(wholes) > 1 else level for section, level in own]
+        found[f"By {name}" + " " * (f"By {name}" in found)] = compare([section for section, _ in own], name, labels)
+    return found
+
+
+def anchor(section: Section) -> str:
+    return f"in--{section.name or 'all'}"

@@ -1,0 +1,131 @@
+"""What a build leaves in each report's folder: which files are its own, and what they were made from.
+
+Nothing heavy is imported here, so that a rebuild with nothing changed is quick.
+"""
+
+import hashlib
+import json
+import os
+import sys
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ..backends import BackendName, ImageFormat
+from ..grammar import files, version
+
+NAME = ".modelgram.json"
+WORK, RECORD = ".modelgram", "site.json"
+SCRIPT = "vega.js"
+SHARED = ("index.html", "index.md", SCRIPT)
+"""The files that a build may write at the top of a site."""
+
+
+@dataclass(frozen=True)
+class Output:
+    """What to write."""
+
+    backends: tuple[BackendName, ...] = ("plotnine",)
+    formats: tuple[ImageFormat, ...] = ("png",)
+    single_file: bool = False
+    markdown: bool = False
+
+    @property
+    def drawn_by(self) -> tuple[BackendName, ...]:
+        """Markdown can show only images."""
+        return tuple(dict.fromkeys([*self.backends, *(["plotnine"] if self.markdown else [])]))  # type: ignore[list-item]
+
+    @property
+    def drawn_as(self) -> tuple[ImageFormat, ...]:
+        """A page cannot show a PDF."""
+        return tuple(dict.fromkeys([*self.formats, *(["png"] if set(self.formats) == {"pdf"} else [])]))  # type: ignore[list-item]
+
+
+@dataclass
+class Manifest:
+    files: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of each file that the build wrote."""
+    drawings: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    """The files and notes that came of each drawing job, by its fingerprint."""
+    patterns: list[str] | None = None
+    recipe: str = ""
+    """The fingerprint of all that went in."""
+    card: dict[str, Any] = field(default_factory=dict)
+    """What the gallery's index and the terminal say of the report."""
+
+    def to_json(self) -> bytes:
+        return json.dumps(asdict(self)).encode()
+
+
+def read(folder: Path) -> Manifest | None:
+    try:
+        return Manifest(**json.loads((folder / NAME).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()
+
+
+@cache
+def toolchain() -> str:
+    """Changes with our own code, with any installed library's version, and with the chosen font."""
+    package = Path(__file__).parents[1]
+    folders = [package, *(package / name for name in ("grammar", "backends", "gallery"))]
+    sources = [
+        *package.glob("*.py"),
+        *(path for folder in folders[1:] for path in folder.rglob("*.*") if path.suffix != ".pyc"),
+    ]
+    code = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources) if path.is_file())).hexdigest()
+    libraries = sorted(
+        {
+            name
+            for entry in sys.path
+            if os.path.isdir(entry)
+            for name in os.listdir(entry)
+            if name.endswith(".dist-info")
+        }
+    )
+    return fingerprint(code, libraries, os.environ.get("MODELGRAM_FONT"))
+
+
+def recipe(spec: str, inputs: list[tuple[str, str]], output: Output, engine: str) -> str:
+    """`spec` is the SHA-256 of its text, and `inputs` the name and SHA-256 of each data and model file."""
+    return fingerprint(version.__version__, toolchain(), spec, sorted(set(inputs)), output, engine)
+
+
+def intact(folder: Path, manifest: Manifest, names: list[str]) -> bool:
+    return all((folder / name).is_file() and files.sha256(folder / name) == manifest.files.get(name) for name in names)
+
+
+def shared_intact(out: Path) -> bool:
+    """Whether the files at the top of the site are as the last build left them, for the reports that are there now."""
+    try:
+        record = json.loads((out / WORK / RECORD).read_bytes())
+        present = sorted(path.parent.name for path in out.glob(f"*/{NAME}"))
+        return record["reports"] == present and all(
+            files.sha256(out / name) == digest for name, digest in record["files"].items()
+        )
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return False
+
+
+def current(folder: Path, spec: Path, data: str | None, output: Output, engine: str) -> Manifest | None:
+    """The folder's manifest, if building again would write the very same files."""
+    manifest = read(folder)
+    if manifest is None or manifest.patterns is None or ("" in manifest.patterns) != bool(data):
+        return None
+    try:
+        text = hashlib.sha256(spec.read_text(encoding="utf-8-sig").encode()).hexdigest()
+        found = [
+            (files.shown(path, pattern, spec.parent), path)
+            for pattern in filter(None, manifest.patterns)
+            for path in files.find(pattern, spec.parent)
+        ]
+        found += [(path.name, path) for path in files.find(data, Path())] if data else []
+        made = recipe(text, [(name, files.sha256(path)) for name, path in found], output, engine)
+        return manifest if made == manifest.recipe and intact(folder, manifest, list(manifest.files)) else None
+    except (OSError, ValueError):
+        return None

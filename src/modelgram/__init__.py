@@ -1,0 +1,37 @@
+"""modelgram: from a YAML spec to a gallery of ggplot-style diagnostics for a predictive model.
+
+`build` makes a whole report. Each diagnostic is also a function of its own name, such as `decile` or `roc`.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from .grammar.errors import SpecError
+from .grammar.version import __version__
+
+if TYPE_CHECKING:
+    from .api import build
+    from .report import Report, Result
+
+__all__ = ["Report", "Result", "SpecError", "__version__", "build"]
+
+
+def __getattr__(name: str) -> Any:
+    """Imports are left until they are needed, so that the command line starts at once."""
+    if name in __all__:
+        from . import api, report
+
+        return getattr(api if name == "build" else report, name)
+    if not name.startswith("_") and name not in ("api", "report", "cli", "starter", "commands"):
+        from .grammar import catalog
+
+        if name in catalog.diagnostics():
+            from .api import one_liner
+
+            return one_liner(name)
+    raise AttributeError(f"module 'modelgram' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    from .grammar import catalog
+
+    return [*__all__, *catalog.diagnostics()]

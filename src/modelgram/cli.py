@@ -1,0 +1,280 @@
+"""The command line. Commands import what they need when they run, so that `--help` and a quiet rebuild are quick."""
+
+import gc
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from .grammar.errors import Problems, SpecError, listing, quoted
+from .grammar.version import __version__
+
+if TYPE_CHECKING:
+    from .grammar.compile import Progress
+    from .grammar.compiled import Compiled
+
+Backend = StrEnum("Backend", ["plotnine", "vegalite", "ggplot2"])
+Format = StrEnum("Format", ["png", "svg", "pdf"])
+Engine = StrEnum("Engine", ["duckdb", "spark"])
+
+Specs = Annotated[list[Path], typer.Argument(metavar="SPEC_OR_DIR...", help="YAML specs, or folders of them.")]
+DataOption = Annotated[str | None, typer.Option("--data", metavar="PATH", help="Use this data in place of the spec's.")]
+AllowCode = Annotated[bool, typer.Option("--allow-code", help="Allow a model that is a pickle or a Python function.")]
+EngineOption = Annotated[Engine, typer.Option(help="What tallies the rows.")]
+
+app = typer.Typer(
+    help="From a YAML spec to a gallery of diagnostics for a predictive model.\n\n"
+    "Exit status: 0 if all is well, 1 if a check failed, 2 if the spec or the data is wrong.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"modelgram {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def build(
+    specs: Specs,
+    out: Annotated[Path, typer.Option(help="The site's folder.")] = Path("site"),
+    backend: Annotated[list[Backend] | None, typer.Option(help="What draws; repeatable. [default: plotnine]")] = None,
+    format: Annotated[list[Format] | None, typer.Option(help="The kind of image; repeatable. [default: png]")] = None,
+    data: DataOption = None,
+    allow_code: AllowCode = False,
+    engine: EngineOption = Engine.duckdb,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Processes that draw. [default: every core]")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Ignore what an earlier build kept.")] = False,
+    single_file: Annotated[
+        bool, typer.Option("--single-file", help="Also write report.html, which stands alone.")
+    ] = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Also write pages in Markdown.")] = False,
+) -> None:
+    """Build the figures, tables, results and pages."""
+    from .gallery import manifest
+
+    chosen: Any = tuple(map(str, backend or [Backend.plotnine])), tuple(map(str, format or [Format.png]))
+    output = manifest.Output(chosen[0], chosen[1], single_file, markdown)
+    named = _named(specs)
+    kept = {}
+    if not force and manifest.shared_intact(out):
+        kept = {
+            name: found
+            for name, path in named.items()
+            if (found := manifest.current(out / name, path, data, output, str(engine)))
+        }
+    made = {}
+    if pending := {name: path for name, path in named.items() if name not in kept}:
+        from .backends.studio import Studio
+
+        with closing(Studio(jobs)) as studio, _progress() as progress:
+            if "plotnine" in output.drawn_by:
+                studio.start()
+            reports = _compile(pending, data, allow_code, engine, True, progress)
+            from .gallery.publish import publish
+
+            made = publish(reports, out, output, studio, str(engine), force, progress)
+    cards = [(kept | made)[name].card for name in named]
+    page = out / next(iter(named)) / "index.html" if len(named) == 1 else out / "index.html"
+    _conclude(cards, f"{'Wrote' if made else 'Up to date:'} {page}")
+
+
+@app.command()
+def check(
+    specs: Specs,
+    data: DataOption = None,
+    allow_code: AllowCode = False,
+    engine: EngineOption = Engine.duckdb,
+    results: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write one spec's results.json here.")
+    ] = None,
+) -> None:
+    """Compute the numbers and run the checks, without drawing."""
+    from .gallery import results as results_file
+    from .gallery.terminal import summary
+
+    named = _named(specs)
+    if results and len(named) > 1:
+        raise SpecError("`--results` holds one report, so give one spec.")
+    with _progress() as progress:
+        reports = _compile(named, data, allow_code, engine, False, progress)
+    if results:
+        results_file.write(results, reports[0])
+    _conclude(list(map(summary, reports)))
+
+
+@app.command()
+def validate(
+    specs: Specs, data: DataOption = None, allow_code: AllowCode = False, engine: EngineOption = Engine.duckdb
+) -> None:
+    """Test specs against the schema and against their data."""
+    named = _named(specs)
+    with _progress() as progress:
+        _compile(named, data, allow_code, engine, True, progress)
+    print("\n".join(f"{path}: valid" for path in named.values()))
+
+
+@app.command()
+def expand(
+    spec: Path, data: DataOption = None, allow_code: AllowCode = False, engine: EngineOption = Engine.duckdb
+) -> None:
+    """Print a spec with every diagnostic written out as layers."""
+    from .grammar import compile as compiler
+    from .grammar.spec import document
+
+    print(compiler.expand(document.read(spec), _inputs(spec, data, allow_code, engine)), end="")
+
+
+@app.command()
+def diff(
+    old: Path, new: Path, markdown: Annotated[bool, typer.Option("--markdown", help="For a pull request.")] = False
+) -> None:
+    """Say what moved between two results.json files."""
+    from .gallery.diff import compare, read
+
+    found = compare(read(old), read(new))
+    print(found.markdown() if markdown else found.text())
+
+
+@app.command()
+def init(
+    data: str,
+    out: Annotated[Path | None, typer.Option(help="The spec to write. [default: the data's name, as .yaml]")] = None,
+) -> None:
+    """Write a commented starter spec for a data file."""
+    from .starter import write_starter
+
+    print(write_starter(data, out))
+
+
+@app.command()
+def examples(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Copy out the example specs, with their data and models."""
+    from .starter import copy_examples
+
+    copy_examples(folder)
+    print(f"Wrote the examples to {folder}. Next: modelgram build {folder}")
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of a spec, for completion in editors."""
+    from .grammar.schema import schema_text
+
+    print(schema_text(), end="")
+
+
+def _named(specs: list[Path]) -> dict[str, Path]:
+    """Each spec under the name of its report's folder."""
+    from .gallery.manifest import SHARED
+    from .grammar.names import slug
+
+    named: dict[str, Path] = {}
+    for given in specs:
+        paths = (
+            sorted(p for p in given.iterdir() if p.suffix.lower() in (".yaml", ".yml") and p.name[0] != ".")
+            if given.is_dir()
+            else [given]
+        )
+        if not paths:
+            raise SpecError(f"{quoted(given, 300)} holds no `.yaml` file.")
+        for path in paths:
+            name = slug(path.stem) + "_" * (slug(path.stem).lower() in SHARED)
+            twin = next((other for known, other in named.items() if known.lower() == name.lower()), None)
+            if twin and twin.resolve() != path.resolve():
+                raise SpecError(
+                    f"{listing([twin, path])} would both be written to the folder {quoted(name)}. Rename one."
+                )
+            named[name] = path
+    return named
+
+
+def _inputs(spec: Path, data: str | None, allow_code: bool, engine: Any) -> Any:
+    from .grammar.sourcing import Inputs
+
+    return Inputs(spec.parent, data, None, allow_code, engine.value)
+
+
+def _compile(
+    named: dict[str, Path], data: str | None, allow_code: bool, engine: Engine, draw: bool, progress: "Progress"
+) -> "list[Compiled]":
+    from .grammar.compile import compile_spec
+    from .grammar.spec import document
+
+    problems, reports = Problems(), []
+    for name, path in named.items():
+        with problems.gather():
+            reports.append(
+                compile_spec(document.read(path), _inputs(path, data, allow_code, engine), name, draw, progress)
+            )
+    problems.check()
+    return reports
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar that a terminal shows while the work lasts."""
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
+
+
+def _conclude(summaries: list[dict[str, Any]], *closing_lines: str) -> None:
+    print("\n".join([*(line for summary in summaries for line in summary["lines"]), *closing_lines]))
+    if any(summary["failed"] for summary in summaries):
+        raise typer.Exit(1)
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """The exit status of one command."""
+    try:
+        app(arguments, prog_name="modelgram")
+    except SpecError as error:
+        print(
+            "\n".join(f"{problem.place or 'error'}: {problem.message}" for problem in error.problems), file=sys.stderr
+        )
+        return 2
+    except SystemExit as leaving:
+        return int(leaving.code or 0)
+    return 0
+
+
+def main() -> None:
+    # Most objects here are made by imports and live to the end, so collecting them early only costs time.
+    gc.set_threshold(300_000)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        status = run()
+    except Exception:
+        import traceback
+
+        # Python's own status for a crash is 1, which here would read as a failed check.
+        traceback.print_exc()
+        print("This is a fault in modelgram, not in your spec.", file=sys.stderr)
+        status = 3
+    gc.freeze()
+    sys.exit(status)

@@ -1,0 +1,170 @@
+"""What the Python API returns."""
+
+import atexit
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+from .backends import BackendName, ImageFormat, Job, render
+from .backends.studio import Studio
+from .gallery import pages, results
+from .gallery.manifest import Output
+from .gallery.publish import publish
+from .gallery.terminal import summary
+from .grammar.compiled import Compiled, Item
+from .grammar.data.outcome import canonical
+from .grammar.errors import SpecError, choices, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_SHOWN = 30
+
+
+@cache
+def _studio(jobs: int | None) -> Studio:
+    """Kept for the life of the process, so that only the first drawing waits for it to start."""
+    studio = Studio(jobs)
+    atexit.register(studio.close)
+    return studio
+
+
+def _frame(content: Any) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(content)
+
+
+def _html(items: list[Item], report: Compiled | None) -> str:
+    jobs = [Job("plotnine", item.figure, item.stem, ("png",)) for item in items if item.figure]
+    files = {name: data for drawn in _studio(None).draw(jobs) for name, data in drawn.files.items()}
+    shown = [(item, item.figure and pages.data_uri(f"{item.stem}.png", files[f"{item.stem}.png"])) for item in items]
+    return pages.render("notebook.html", report=report, shown=shown)
+
+
+class Result:
+    """One diagnostic, for one event in one slice."""
+
+    def __init__(self, item: Item, general: list[str]) -> None:
+        self._item = item
+        self.id, self.kind, self.event = item.id, item.kind, item.event
+        self.slice = {item.slice.field: item.slice.level} if item.slice else None
+        self.title, self.caption = item.title, item.caption
+        self.notes = list(dict.fromkeys(general + item.notes))
+        """Its own notes, after those on the data and the metrics."""
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        return _frame({name: column.copy() for name, column in self._item.sheet.columns.items()})
+
+    @property
+    def plot(self) -> Any:
+        """A plotnine plot, or for several panels a composition; None where there is only a table."""
+        from .backends.plotnine import to_plot
+
+        return self._item.figure and to_plot(self._item.figure)
+
+    @property
+    def chart(self) -> dict[str, Any] | None:
+        """The figure as a Vega-Lite spec."""
+        from .backends.vegalite.charts import chart
+
+        return chart(self._item.figure) if self._item.figure else None
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the figure as `.png`, `.svg` or `.pdf`."""
+        kind: Any = Path(path).suffix.lower()[1:]
+        if not self._item.figure or kind not in get_args(ImageFormat):
+            raise SpecError("`save` writes a figure as `.png`, `.svg` or `.pdf`. For a table, use `.table.to_csv`.")
+        Path(path).write_bytes(render(Job("plotnine", self._item.figure, "figure", (kind,))).files[f"figure.{kind}"])
+
+    def __repr__(self) -> str:
+        return f"<modelgram {self.id}: {self.caption}>"
+
+    def _repr_html_(self) -> str:
+        from dataclasses import replace
+
+        return _html([replace(self._item, notes=self.notes)], None)
+
+
+class Report:
+    """The results of a spec. Iterating gives each `Result`; `report["decile"]` gives one over the whole data."""
+
+    def __init__(self, compiled: Compiled, engine: str) -> None:
+        self._compiled, self._engine = compiled, engine
+        self.notes = compiled.notes
+        self.passed = not any(verdict.failed for verdict in compiled.verdicts)
+        """Whether the command line would exit with 0."""
+
+    @property
+    def results(self) -> dict[str, Any]:
+        """What `results.json` holds, without the names of files."""
+        return results.results(self._compiled)
+
+    @property
+    def metrics(self) -> "pd.DataFrame":
+        return _frame(results.metrics(self._compiled)).astype(dict.fromkeys(("value", "low", "high"), float))
+
+    @property
+    def checks(self) -> "pd.DataFrame":
+        return _frame(list(map(results.check, self._compiled.verdicts)))
+
+    def __iter__(self) -> Iterator[Result]:
+        compiled = self._compiled
+        return (
+            Result(item, compiled.rows.notes + section.notes) for section in compiled.sections for item in section.items
+        )
+
+    def __len__(self) -> int:
+        return len(self._compiled.items)
+
+    def __contains__(self, name: object) -> bool:
+        return any(item.id == name for item in self._compiled.items)
+
+    def __getitem__(self, name: str) -> Result:
+        return self.get(name)
+
+    def get(self, name: str, *, event: object = None, slice: Mapping[str, object] | None = None) -> Result:
+        """By id, or by kind where that leaves one. `event` picks a class, and `slice` is `{field: level}`."""
+        named = [found for found in self if found.id == name] or [found for found in self if found.kind == name]
+        if not named:
+            raise KeyError(f"there is no diagnostic {quoted(name)}. {choices(name, (found.id for found in self))}")
+        wanted = {field: str(level) for field, level in slice.items()} if slice else None
+        found = [r for r in named if r.slice == wanted and (event is None or canonical(r.event) == canonical(event))]
+        if len(found) != 1:
+            options = "; ".join(f"get({r.id!r}, event={r.event!r}, slice={r.slice!r})" for r in (found or named)[:8])
+            raise KeyError(f"{len(found)} results match. Try one of: {options}")
+        return found[0]
+
+    def save(
+        self,
+        out: str | os.PathLike[str] = "site",
+        *,
+        backends: str | Iterable[str] = "plotnine",
+        formats: str | Iterable[str] = "png",
+        single_file: bool = False,
+        markdown: bool = False,
+        jobs: int | None = None,
+        force: bool = False,
+    ) -> Path:
+        """Writes the report into the site at `out`, as `modelgram build` does, and returns its page."""
+        output = Output(_among(backends, BackendName), _among(formats, ImageFormat), single_file, markdown)
+        publish([self._compiled], Path(out), output, _studio(jobs), self._engine, force)
+        return Path(out, self._compiled.name, "index.html")
+
+    def __repr__(self) -> str:
+        return "\n".join(summary(self._compiled)["lines"])
+
+    def _repr_html_(self) -> str:
+        items = self._compiled.items
+        return _html(([item for item in items if not item.slice] or items)[:_MOST_SHOWN], self._compiled)
+
+
+def _among(given: str | Iterable[str], allowed: Any) -> Any:
+    names = (given,) if isinstance(given, str) else tuple(given)
+    for name in names:
+        if name not in get_args(allowed):
+            raise SpecError(f"{quoted(name)} is not known. {choices(name, get_args(allowed))}")
+    return names
