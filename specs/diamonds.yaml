@@ -1,0 +1,7 @@
+# A continuous outcome gets its own standard set.
+title: Diamond prices
+description: Real prices from ggplot2's diamonds data, as plotnine ships it, against a boosted model on held-out stones.
+data: data/diamonds.csv.gz
+outcome: price
+score: predicted
+nouns: {rows: diamonds}
