@@ -1,0 +1,56 @@
+"""One baseline image for each kind of figure. `make baselines` writes them again; look at each before committing it."""
+
+import io
+from dataclasses import replace
+
+import pytest
+from matplotlib.testing.compare import compare_images
+from support import ROOT, example
+
+from modelgram.backends import Job, render
+
+TOLERANCE = 0.3
+FIGURES = {
+    "leads": "decile ks roc sensitivity_specificity lift gains smear-calibration smear-lift smear-capture",
+    "campaign": "profit thresholds sensitivity_specificity precision_recall decision_curve calibration segment-source",
+    "mortgage": "marginal-fico marginal-purpose segment-fico segment-state weak_spots",
+    "quarterly": "ks roc trend-originated stability drift",
+    "motor": "double_lift lorenz",
+    "diamonds": "residuals",
+    "grammar": "decile-logit two-panels precision-by-threshold",
+}
+
+
+class Drawn:
+    """What pytest-mpl saves is the very file that a build writes."""
+
+    def __init__(self, figure):
+        self.png = render(Job("plotnine", figure, "figure", ("png",))).files["figure.png"]
+
+    def savefig(self, target, **_):
+        from PIL import Image
+
+        # A palette makes the committed files a third of the size.
+        Image.open(io.BytesIO(self.png)).convert("P", dither=Image.Dither.NONE).save(target, "png", optimize=True)
+
+
+@pytest.mark.mpl_image_compare(tolerance=TOLERANCE, style="default")
+@pytest.mark.parametrize(
+    "name", [f"{spec}--{figure}" for spec, figures in FIGURES.items() for figure in figures.split()]
+)
+def test_figure(name):
+    spec, figure = name.split("--")
+    return Drawn(example(spec)[figure]._item.figure)
+
+
+@pytest.mark.parametrize(("name", "column"), [("decile", "x"), ("roc", "y")])
+def test_a_moved_point_or_line_fails(tmp_path, name, column):
+    figure = example("leads")[name]._item.figure
+    (panel,) = figure.panels
+    moved = panel.layers[-1].table[column].copy()
+    moved[0 if name == "decile" else -8] -= 0.008
+    layers = (*panel.layers[:-1], replace(panel.layers[-1], table=panel.layers[-1].table | {column: moved}))
+    Drawn(replace(figure, rows=((replace(panel, layers=layers),),))).savefig(tmp_path / "moved.png")
+    assert compare_images(
+        str(ROOT / "tests" / "baseline" / f"test_figure_leads--{name}.png"), str(tmp_path / "moved.png"), TOLERANCE
+    )

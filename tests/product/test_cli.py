@@ -1,0 +1,90 @@
+import json
+import subprocess
+import sys
+
+import jsonschema
+import pytest
+import yaml
+from support import EXAMPLES, SPECS, loans
+
+HEAD = "data: d.csv\noutcome: y\nscore: s\ndiagnostics: [roc, lift_table]\n"
+
+
+@pytest.fixture(autouse=True)
+def data(here):
+    loans(100).to_csv("d.csv", index=False)
+    (here / "s.yaml").write_text(HEAD)
+
+
+def imported(*arguments):
+    code = "import sys; from modelgram.cli import run; run(sys.argv[1:]); print(*sys.modules)"
+    return set(
+        subprocess.run(
+            [sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=True
+        ).stdout.split()
+    )
+
+
+def test_a_failed_check_gives_one_and_still_writes_the_site(here, cli):
+    (here / "s.yaml").write_text(HEAD + "checks: {metric: auc, min: 0.99}")
+    for command in (
+        ["check"],
+        ["build", "--format", "svg", "--format", "pdf", "--jobs", "1"],
+        ["build", "--format", "svg", "--format", "pdf"],
+    ):
+        status, printed = cli(*command, "s.yaml")
+        assert (status, "FAIL: auc of s is" in printed) == (1, True)
+    results = json.loads((here / "site/s/results.json").read_text())
+    assert [entry["figures"] for entry in results["diagnostics"]] == [["figures/roc.svg", "figures/roc.pdf"], []]
+    assert cli("validate", "s.yaml") == (0, "s.yaml: valid\n")
+
+
+@pytest.mark.parametrize("command", ["build", "check", "validate", "expand"])
+def test_a_mistake_gives_two(here, cli, command):
+    assert cli(command, "absent.yaml")[0] == 2
+    status, printed = cli(command, "s.yaml", "--data", "e.csv")
+    assert (status, "Did you mean `d.csv`?" in printed, (here / "site").exists()) == (2, True, False)
+
+
+def test_commands_import_only_what_they_use():
+    assert not imported("--help") & {"numpy", "pydantic", "duckdb", "rich"}
+    assert not imported("build", "s.yaml", "--backend", "vegalite") & {"matplotlib", "plotnine"}
+    assert not imported("build", "s.yaml", "--backend", "vegalite") & {"numpy", "duckdb"}
+
+
+def test_a_terminal_gets_a_progress_bar(cli, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    assert "Drawing" in cli("build", "s.yaml", "--backend", "ggplot2")[1]
+
+
+def test_init_builds_as_it_is_where_the_columns_are_obvious(here, cli):
+    loans(100)[["s", "y", "x", "region", "day"]].rename(columns={"s": "PD score", "y": "defaulted"}).to_csv(
+        "my book.csv", sep=";"
+    )
+    assert cli("init", "my book.csv")[0] == 0
+    text = (here / "my book.yaml").read_text()
+    assert (here / text.splitlines()[0].partition("$schema=")[2]).is_file()
+    assert "PD score: Actual over expected" in cli("check", "my book.yaml")[1]
+    assert cli("init", "my book.csv")[0] == 2
+
+
+def test_init_guesses_nothing_that_is_not_obvious(here, cli):
+    (here / "e.csv").write_text("a,b,status\n.1,.2,good\n.5,.6,bad\n.7,.9,good\n")
+    assert "Fill in" in cli("init", "e.csv")[1]
+    assert yaml.safe_load((here / "e.yaml").read_text()).keys() == {"title", "data", "outcome"}
+
+
+def test_examples_are_copied_but_never_over_a_change(here, cli):
+    assert cli("examples", "copy")[0] == cli("validate", "copy")[0] == 0
+    (here / "copy/leads.yaml").write_text("mine")
+    assert (cli("examples", "copy")[0], (here / "copy/leads.yaml").read_text()) == (2, "mine")
+
+
+def test_the_schema_takes_the_examples_and_their_expansions(cli):
+    validator = jsonschema.Draft202012Validator(json.loads(cli("schema")[1]))
+    for name in EXAMPLES:
+        validator.validate(yaml.safe_load((SPECS / f"{name}.yaml").read_text()))
+    validator.validate(yaml.safe_load(cli("expand", "s.yaml")[1]))
+    for wrong in ({"diagnostics": ["decil"]}, {"diagnostics": [{"decile": {"grups": 3}}]}, {"theme": "pink"}):
+        assert not validator.is_valid({"outcome": "y"} | wrong)
