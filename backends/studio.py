@@ -5,6 +5,7 @@ as safe in a notebook, or in a script with no main guard, as on the command line
 anything to draw, and then imports plotnine while the caller reads the data.
 """
 
+import atexit
 import gc
 import os
 import pickle
@@ -14,6 +15,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -87,6 +89,14 @@ class Studio:
         return _answers(self._process.stdout, len(batch))
 
 
+@cache
+def shared(workers: int | None) -> Studio:
+    """A studio that lasts as long as this process, so that only the first drawing waits for it to start."""
+    studio = Studio(workers)
+    atexit.register(studio.close)
+    return studio
+
+
 def _effort(job: Job) -> int:
     """The slowest figures go first, so that no core is left with a long one at the end."""
     return sum((len(panel.layers) + 2 * len(panel.legends)) * (len(panel.facets) or 1) for panel in job.figure.panels)
@@ -132,11 +142,17 @@ def _follow(studio: int) -> None:
     gc.enable()
 
 
+def _without_arrow() -> None:
+    """pandas is quicker to import, and quicker on tables this small, if it does not find pyarrow."""
+    sys.modules["pyarrow"] = None  # type: ignore[assignment]
+
+
 def _serve(workers: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     gc.disable()
+    _without_arrow()
     import multiprocessing
     import traceback
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed

@@ -60,6 +60,12 @@ def _environment() -> Environment:
     return environment
 
 
+def load_templates() -> None:
+    """Compiling them takes long enough to be worth doing while figures are drawn."""
+    for name in ("parts.html", "report.html", "index.html"):
+        _environment().get_template(name)
+
+
 def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(**values)
 

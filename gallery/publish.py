@@ -26,6 +26,7 @@ def publish(
 ) -> dict[str, Manifest]:
     with ThreadPoolExecutor(1) as pool:
         script = pool.submit(_javascript) if "vegalite" in output.backends else None
+        pool.submit(pages.load_templates)
         jobs = {compiled.name: _jobs(compiled, output) for compiled in reports}
         drawn = {name: {} if force else _reusable(out / name, own) for name, own in jobs.items()}
         pending = [

@@ -59,18 +59,3 @@ def ratio(top: Any, bottom: Any) -> Array:
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         result = np.true_divide(top, bottom)
     return np.where(np.isfinite(result), result, np.nan)
-
-
-def running(values: Array) -> Array:
-    """A compensated cumulative sum.
-
-    Each value is split into a part on a grid coarse enough to add up without rounding, and a tiny remainder.
-    """
-    if values.dtype.kind != "f":
-        return np.cumsum(values, dtype=float)
-    grid = np.ldexp(1.0, max(int(np.frexp(np.abs(values).sum())[1]) - 51, -1000))
-    coarse = np.rint(values / grid) * grid
-    fine = values - coarse
-    total: Array = np.cumsum(coarse, out=coarse)
-    total += np.cumsum(fine, out=fine)
-    return total

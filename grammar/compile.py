@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -19,8 +19,9 @@ from .plan import Planned, plan
 from .sourcing import Inputs, Sourcing
 from .spec.document import Document, to_yaml
 from .spec.load import validate
+from .stats import metrics
 from .stats.base import Col, Metric
-from .stats.metrics import METRICS, errors_request, measure
+from .stats.metrics import METRICS, measure
 from .study import Study, open_study
 from .version import __version__
 
@@ -53,8 +54,7 @@ def compile_spec(
 ) -> Compiled:
     tell = progress or (lambda *_: None)
     tell("Reading", 0, 1)
-    with opened(document, inputs) as (sourcing, study, planned, rules):
-        _tally(study, planned)
+    with opened(document, inputs) as (sourcing, study, planned, rules), _tallying(study, planned):
         sections = _sections(study)
         for index, (section, cell) in enumerate(sections):
             tell("Computing", index, len(sections))
@@ -86,14 +86,12 @@ def expand(document: Document, inputs: Inputs) -> str:
         return to_yaml(document.root.plain() | {"diagnostics": [{"plot": item.plot.typed()} for item in planned]})
 
 
-def _tally(study: Study, planned: list[Planned]) -> None:
-    """Makes the requests that are known in advance together, so that they share a pass over the rows."""
+def _tallying(study: Study, planned: list[Planned]) -> AbstractContextManager[None]:
+    """Makes the requests that are known in advance, so that they share a pass and overlap with the stats."""
     setting = study.setting
+    rankings = [by_score(setting, target, model) for target in setting.targets for model in setting.models]
     keys = [key for item in planned for stat in item.plot.stats() for key in stat.keys_wanted(setting)]
-    study.store.prefetch(by_field(setting, key) for key in keys)
-    study.store.prefetch(by_score(setting, target, model) for target in setting.targets for model in setting.models)
-    if any(model.calibrated for model in setting.models.values()):
-        study.store.prefetch([errors_request(setting)])
+    return study.store.working_ahead([*rankings, *metrics.requests(setting)], [by_field(setting, key) for key in keys])
 
 
 def _sections(study: Study) -> list[tuple[Section, Cell]]:

@@ -15,5 +15,7 @@ FIGURES = 1_000
 """The default of `max_figures`."""
 MOST_FIGURES = 20_000
 MOST_SLICES = 5_000
+LARGEST = 1e150
+"""Past this, a value's square would overflow."""
 EXACT_ROWS = 25_000_000
 """Up to this many rows, or distinct values, a tally has one entry for each distinct value."""

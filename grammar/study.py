@@ -10,7 +10,7 @@ from .data.delimited import fold
 from .data.engine import Engine
 from .data.prepare import Prepared, prepare
 from .data.reference import Reference
-from .data.requests import COUNT, Store
+from .data.requests import COUNT, Blame, Store
 from .data.view import Slice, by_field, tally_of
 from .errors import Problems, SpecError, quoted
 from .setting import Setting
@@ -64,14 +64,14 @@ def open_study(spec: Spec, sourcing: Sourcing) -> Study:
                 inherited = {k: getattr(spec.data, k) for k in {"where", "columns", "read"} - given.model_fields_set}
                 other, own, parsed = sourcing.table(given.model_copy(update=inherited), None, reference.uses(), at)
                 relation, count = reference.prepare(other, own, parsed, prepared.rows.notes)
-                references[given.model_dump_json()] = _store(other, relation, count, slicings)
-    store = _store(engine, prepared.relation, prepared.rows.used, slicings)
+                references[given.model_dump_json()] = _store(other, relation, count, slicings, {})
+    store = _store(engine, prepared.relation, prepared.rows.used, slicings, prepared.blame)
     return Study(spec, prepared.setting, prepared.rows, slices, store, references, problems)
 
 
 def _slices(engine: Engine, prepared: Prepared, problems: Problems) -> tuple[list[Slice], dict[str, str]]:
     """The slices, and for each sliced field the SQL that numbers them."""
-    setting, store = prepared.setting, Store(engine, prepared.relation, prepared.rows.used, [])
+    setting, store = prepared.setting, Store(engine, prepared.relation, prepared.rows.used, [], prepared.blame)
     wanted = [(i, own, setting.fields[own.by]) for i, own in enumerate(setting.spec.slices) if own.by in setting.fields]
     store.prefetch(by_field(setting, field.key) for _, _, field in wanted)
     slices: list[Slice] = []
@@ -93,9 +93,9 @@ def _slices(engine: Engine, prepared: Prepared, problems: Problems) -> tuple[lis
     return slices, slicings
 
 
-def _store(engine: Engine, relation: str, rows: int, slicings: dict[str, str]) -> Store:
+def _store(engine: Engine, relation: str, rows: int, slicings: dict[str, str], blame: Blame) -> Store:
     """With slices the rows are kept, so that no slice costs a pass over the file."""
     if slicings:
         numbered = sql.select(slicings, relation).replace("SELECT", "SELECT *,", 1)
         relation = engine.define(numbered, keep=rows <= limits.EXACT_ROWS)
-    return Store(engine, relation, rows, list(slicings))
+    return Store(engine, relation, rows, list(slicings), blame)

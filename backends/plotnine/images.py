@@ -10,12 +10,14 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from .. import Drawn, Job
+from . import clouds
 from .plots import to_plot
 from .themes import fonts
 
 _SETTINGS: Any = {
     "svg.hashsalt": "modelgram",
     "pdf.fonttype": 42,
+    "text.hinting": "no_hinting",
     # Dashes as R draws them.
     "lines.dashed_pattern": [4, 4],
     "lines.dotted_pattern": [1, 3],
@@ -30,7 +32,8 @@ def render(job: Job) -> Drawn:
         # The user's own style must not reach a report.
         mpl.rcdefaults()
         mpl.rcParams.update(_SETTINGS)
-        figure = to_plot(job.figure).draw()
+        figure = to_plot(clouds.stand_in(job.figure)).draw()
+        clouds.fill_in(job.figure, figure)
         canvas: Any = FigureCanvasAgg(figure)
         # Laying out once, here, saves the trial drawing that `savefig` would make for each file.
         figure.get_layout_engine().execute(figure)
@@ -57,4 +60,5 @@ def warm_up() -> None:
     """Imports what plotnine leaves until its first drawing, and opens the fonts' cache, before workers are forked."""
     for module in ("matplotlib.pyplot", "plotnine._mpl.layout_manager", "mizani.breaks", "PIL.PngImagePlugin"):
         importlib.import_module(module)
+    Image.preinit()
     fonts(False)

@@ -47,6 +47,11 @@ class _Logit(trans):  # type: ignore[misc]
         return backward("logit", x)
 
 
+def _unchanged(values: Any, _: Any) -> Any:
+    """No scale has limits to censor by, and looking for values beyond them is slow."""
+    return values
+
+
 def plain(text: str) -> str:
     return text.replace("$", r"\$")
 
@@ -142,6 +147,7 @@ def _position(scale: Callable[..., Any], axis: Axis) -> Any:
     options: dict[str, Any] = {
         "trans": _Logit() if axis.transform == "logit" else axis.transform,
         "expand": (axis.padding, 0),
+        "oob": _unchanged,
     } | ({"minor_breaks": []} if axis.discrete or sparse else {})
     if not axis.free:
         return scale(breaks=list(known), labels=list(known.values()), **options)

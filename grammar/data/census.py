@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
+from .. import limits
 from ..errors import Location, SpecError, quoted
 from ..words import plural, series
 from . import cells, sql
@@ -12,8 +13,6 @@ from .engine import Engine, one_row
 from .outcome import MOST_LABELS, Class, classes_of
 
 _FILTERED = "filtered by where"
-_LARGEST = 1e150
-"""Past this, a square would overflow."""
 
 
 @dataclass
@@ -99,12 +98,12 @@ class Census:
         for i, (value, column) in enumerate(numbers.items()):
             more = (found["mean"][0], not found["fractions"][0]) if value == amount else ()
             ranges[value] = Range(found[f"min{i}"][0], found[f"max{i}"][0], *more)
-            if column and max(-ranges[value].low, ranges[value].high) > _LARGEST:
+            if column and max(-ranges[value].low, ranges[value].high) > limits.LARGEST:
                 raise self.impossible(column, ("data",))
         return ranges
 
     def impossible(self, column: Column, at: Location, negative: bool = False) -> SpecError:
-        condition = f"{column.number} < 0" if negative else f"abs({column.number}) > {_LARGEST}"
+        condition = f"{column.number} < 0" if negative else f"abs({column.number}) > {limits.LARGEST}"
         row, value = cells.row_of(
             self.engine, self.columns.relation, column.number, f"{self.columns.where} AND {condition}"
         )

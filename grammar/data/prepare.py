@@ -5,6 +5,7 @@ each field `f0`.. as it is tallied and `m0`.. as a model takes it.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 from .. import colors
 from ..errors import SpecError, listing, quoted
@@ -16,7 +17,7 @@ from .census import Census, Range, Rows
 from .columns import Column, Columns, Use
 from .engine import Engine
 from .outcome import Class, canonical, events_of
-from .requests import Key
+from .requests import Blame, Key
 from .scores import Entry, Scores
 
 _ROUNDING = 1e-6
@@ -29,6 +30,7 @@ class Prepared:
     setting: Setting
     relation: str
     rows: Rows
+    blame: Blame
 
 
 def fields_of(columns: Columns, uses: list[Use], inputs: set[str]) -> tuple[dict[str, Field], dict[str, str]]:
@@ -77,7 +79,7 @@ def prepare(
     role = "exposure" if spec.exposure else "weight"
     causes = {"missing score": " OR ".join(f"{score} IS NULL" for score in sums)}
     causes |= {f"missing {role}": "w IS NULL", f"zero {role}": "w = 0"} if weight else {}
-    numbers: dict[str, Column | None] = {**sums, **scores.stored, **_fractional(fields, columns, uses)}
+    numbers: dict[str, Column | None] = {**sums, **scores.stored}
     numbers |= ({"w": weight} if weight else {}) | ({amount: outcome} if amount else {})
     ranges = census.ranges(scored, causes, numbers, amount)
     if weight and ranges["w"].low < 0:
@@ -120,7 +122,9 @@ def prepare(
         centre=0.0 if spec.exposure else _centre(spread),
     )
     scores.verify(setting, relation)
-    return Prepared(setting, relation, rows)
+    named = [use for use in uses if use.name in fields and fields[use.name].kind == "number" and use.at]
+    blame: Blame = {fields[use.name].key.sql: partial(census.impossible, columns[use.name], use.at) for use in named}
+    return Prepared(setting, relation, rows, blame)
 
 
 def _named_only(spec: Spec, classes: dict[str, Class], label: str, rows: Rows) -> tuple[dict[str, Class], str]:
@@ -131,12 +135,6 @@ def _named_only(spec: Spec, classes: dict[str, Class], label: str, rows: Rows) -
     rows.exclude("label in neither list", sum(found.rows for name, found in classes.items() if name not in named))
     kept = {name: found for name, found in classes.items() if name in named}
     return kept, sql.one_of(label, [value for found in kept.values() for value in found.stored])
-
-
-def _fractional(fields: dict[str, Field], columns: Columns, uses: list[Use]) -> dict[str, Column]:
-    """The fields that the spec names and that could be infinite."""
-    named = {use.name: fields[use.name] for use in uses if use.name in fields and use.need != "lenient"}
-    return {field.key.sql: columns[name] for name, field in named.items() if field.kind == "number" and not field.whole}
 
 
 def _centre(spread: Range) -> float:

@@ -1,6 +1,8 @@
 """The few requests that an engine answers, each written once as SQL and made once for all slices."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -8,12 +10,15 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Array, Table, height, take
+from ..errors import SpecError
 from . import buckets, sql
 from .engine import Engine, one_row
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Blame = dict[str, Callable[[], SpecError]]
+"""For each field that could hold an impossible value, what to raise if a tally shows one."""
 COUNT = "1"
 _PEEK = 100_000
 _SETS_PER_QUERY = 24
@@ -23,6 +28,8 @@ _SETS_PER_QUERY = 24
 class Key:
     sql: str
     text: bool = False
+    few: bool = False
+    """Known to take few values."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,8 @@ class Answer:
     lows: Array | None = None
     """Where the entries are buckets: each one's least value, the key being its greatest."""
     approximate: bool = False
+    kept: bool = False
+    """Whether the store will give it out again."""
     _members: dict[str, tuple[Array, Array]] = field(default_factory=dict)
 
     def within(self, slicing: str, code: int) -> "Answer":
@@ -62,50 +71,77 @@ class Answer:
 class Store:
     """Makes requests of one relation, and remembers the answers."""
 
-    def __init__(self, engine: Engine, relation: str, rows: int, slicings: list[str]) -> None:
-        self.engine, self.relation, self.rows, self.slicings = engine, relation, rows, slicings
+    def __init__(self, engine: Engine, relation: str, rows: int, slicings: list[str], blame: Blame) -> None:
+        self.engine, self.relation, self.rows, self.slicings, self._blame = engine, relation, rows, slicings, blame
         self._answers: dict[Request, Answer] = {}
-        self._varied: dict[tuple[Key, ...], bool] = {}
+        self._distinct: dict[tuple[Key, ...], float] = {}
+        self._background: Future[None] | None = None
+
+    @contextmanager
+    def working_ahead(self, first: list[Request], rest: list[Request]) -> Iterator[None]:
+        """Answers `first`, and then works on the `rest` in a thread, while the block makes use of those answers."""
+        self.prefetch(first)
+        self._answers[first[0]] = self.answer(first[0])
+        with ThreadPoolExecutor(1) as pool:
+            self._background = pool.submit(self._together, rest)
+            yield
+
+    def _wait(self) -> None:
+        """An engine does one thing at a time."""
+        if self._background:
+            self._background.result()
 
     def prefetch(self, requests: Iterable[Request]) -> None:
-        """Answer together, in one pass, all the requests whose keys take few values. They share one `where`."""
+        """Answers together, in one pass, all the requests whose keys take few values. They share one `where`."""
+        self._wait()
+        self._together(requests)
+
+    def _together(self, requests: Iterable[Request]) -> None:
         pending = [request for request in dict.fromkeys(requests) if request not in self._answers]
         self._peek([request.keys for request in pending])
-        together = [request for request in pending if not self._varied[request.keys]]
+        together = [request for request in pending if not self._varied(request)]
         for start in range(0, len(together), _SETS_PER_QUERY):
             batch = together[start : start + _SETS_PER_QUERY]
             self._answers.update(zip(batch, self._grouped(batch), strict=True))
 
     def answer(self, request: Request) -> Answer:
-        if request in self._answers:
-            return self._answers[request]
-        self._peek([request.keys])
-        if not self._varied[request.keys]:
-            answer = self._grouped([request])[0]
-        elif self.rows > limits.EXACT_ROWS and self._count_distinct(request.keys) > limits.EXACT_ROWS * 0.9:
-            answer = self._bucketed(request)
-        elif self.engine.local and self.rows <= limits.EXACT_ROWS:
-            answer = self._ungrouped(request)
-        else:
-            answer = self._grouped([request])[0]
+        if request not in self._answers:
+            self.prefetch([request])
+        answer = self._answers.pop(request, None) or self._alone(request)
+        for key, values in zip(request.keys, answer.keys, strict=True):
+            if key.sql in self._blame and not answer.kept and (np.abs(values) > limits.LARGEST).any():
+                self._wait()
+                raise self._blame[key.sql]()
         # An answer as long as the data is worth its memory only if slices will come back to it.
         if not request.where and (self.slicings or len(answer.keys[0]) <= 4 * _PEEK):
-            self._answers[request] = answer
+            self._answers[request], answer.kept = answer, True
         return answer
 
+    def _alone(self, request: Request) -> Answer:
+        """For keys that take many values."""
+        if self.rows <= limits.EXACT_ROWS:
+            return self._ungrouped(request) if self.engine.local else self._grouped([request])[0]
+        # The quick estimate can be a third out, so near the limit a closer one decides.
+        plainly_many = self._distinct[request.keys] > limits.EXACT_ROWS * 2
+        if plainly_many or self._count_distinct(request.keys) > limits.EXACT_ROWS * 0.9:
+            return self._bucketed(request)
+        return self._grouped([request])[0]
+
+    def _varied(self, request: Request) -> bool:
+        many = limits.EXACT_ROWS / 25 if self.rows > limits.EXACT_ROWS else min(self.rows, _PEEK) / 2
+        return self._distinct[request.keys] > many
+
     def _peek(self, keysets: list[tuple[Key, ...]]) -> None:
-        """Guess from the first rows whether grouping would shrink anything. This affects speed alone."""
-        unknown = [keys for keys in dict.fromkeys(keysets) if keys not in self._varied]
-        self._varied |= dict.fromkeys(unknown, False)
-        numeric = [keys for keys in unknown if not any(key.text for key in keys)]
+        """Estimates from the first rows whether grouping would shrink anything. This affects speed alone."""
+        unknown = [keys for keys in dict.fromkeys(keysets) if keys not in self._distinct]
+        self._distinct |= dict.fromkeys(unknown, 0)
+        numeric = [keys for keys in unknown if not any(key.text for key in keys) and not all(key.few for key in keys)]
         if numeric and self.rows > min(_PEEK // 4, limits.EXACT_ROWS):
             counts = {f"n{i}": _distinct(keys) for i, keys in enumerate(numeric)}
             # On a table too large to hand over a wrong guess would cost memory, so all of it is looked at.
-            large = self.rows > limits.EXACT_ROWS
-            rows = self.relation if large else f"(SELECT * FROM {self.relation} LIMIT {_PEEK})"
-            many = limits.EXACT_ROWS / 25 if large else min(self.rows, _PEEK) / 2
+            rows = self.relation if self.rows > limits.EXACT_ROWS else f"(SELECT * FROM {self.relation} LIMIT {_PEEK})"
             seen = one_row(self.engine, sql.select(counts, rows))
-            self._varied |= {keys: seen[f"n{i}"] > many for i, keys in enumerate(numeric)}
+            self._distinct |= {keys: seen[f"n{i}"] for i, keys in enumerate(numeric)}
 
     def _count_distinct(self, keys: tuple[Key, ...]) -> int:
         """Roughly; a hash picks one value in 1,024, and those are counted exactly."""
@@ -188,6 +224,7 @@ class Store:
 
         Equal rows are numbered before they are hashed, so that each is drawn or left on its own.
         """
+        self._wait()
         hashed = f"hash({', '.join(identity)})"
         rows = sql.select({"h": hashed, "stratum": stratum}, self.relation, where)
         copies = f"SELECT *, row_number() OVER (PARTITION BY h, stratum ORDER BY h) AS repeat FROM ({rows})"

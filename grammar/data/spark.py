@@ -25,6 +25,17 @@ _STORAGE: dict[Storage, str] = {
     "boolean": "boolean",
     "date": "date|timestamp.*",
 }
+_DATE_PARTS = {
+    "%Y": "yyyy",
+    "%y": "yy",
+    "%m": "M",
+    "%b": "MMM",
+    "%B": "MMMM",
+    "%d": "d",
+    "%H": "H",
+    "%M": "m",
+    "%S": "s",
+}
 _SETTINGS = {
     # Spark would otherwise fill in `${...}` inside a label.
     "spark.sql.variable.substitute": "false",
@@ -36,6 +47,20 @@ _SETTINGS = {
 }
 
 
+def _java_pattern(pattern: str) -> str:
+    packed = re.search("%[dmHMS]%[dmyYHMS]|%[yY]%[dm]", pattern)
+
+    def part(match: re.Match[str]) -> str:
+        letters = _DATE_PARTS.get(match[0])
+        return (
+            "'" + match[0].replace("'", "''") + "'"
+            if letters is None
+            else letters * (2 if packed and len(letters) == 1 else 1)
+        )
+
+    return re.sub("%.|[^%]+", part, pattern)
+
+
 def translate(query: str) -> str:
     sqlglot = require("sqlglot", "spark", "The Spark engine")
     exp = sqlglot.exp
@@ -43,7 +68,15 @@ def translate(query: str) -> str:
     def portable(node: Any) -> Any:
         if isinstance(node, exp.Anonymous) and (name := {"fsum": "sum", "hash": "xxhash64"}.get(node.name.lower())):
             node.set("this", name)
-        elif isinstance(node, exp.Mod | exp.IntDiv):
+        elif isinstance(node, exp.Anonymous) and node.name.lower() == "try_strptime":
+            text, pattern = node.expressions
+            parsed = exp.Anonymous(
+                this="try_to_timestamp", expressions=[text, exp.Literal.string(_java_pattern(pattern.name))]
+            )
+            # Spark puts every two-digit year after 2000; everywhere else, 69 and later are in the 1900s.
+            pivoted = sqlglot.parse_one("IF(year(:t) > 2068, add_months(:t, -1200), :t)", read="spark")
+            return exp.replace_placeholders(pivoted, t=parsed) if "%y" in pattern.name else parsed
+        elif isinstance(node, exp.Div | exp.Mod | exp.IntDiv):
             node.set("expression", exp.Nullif(this=node.expression, expression=exp.Literal.number(0)))
         elif isinstance(node, exp.Literal) and node.is_number and re.fullmatch(r"\d*\.\d+", node.name):
             # Spark would do its arithmetic in decimals of limited scale.
@@ -53,7 +86,11 @@ def translate(query: str) -> str:
         return node
 
     try:
-        tree = sqlglot.parse_one(query, read="duckdb").transform(portable, copy=False)
+        tree = sqlglot.parse_one(query, read="duckdb")
+        # From the leaves up, so that what is inside a replaced node has been seen to.
+        for node in reversed(list(tree.dfs())):
+            if (changed := portable(node)) is not node:
+                node.replace(changed)
         return str(tree.sql(dialect="spark", unsupported_level=sqlglot.ErrorLevel.IGNORE))
     except sqlglot.errors.SqlglotError as error:
         raise SpecError(f"an expression cannot be translated for Spark: {first_line(error)}", "data") from None

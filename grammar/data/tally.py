@@ -1,12 +1,13 @@
 """Sums by key, in order of the key: all that a stat ever sees of the rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Table, codes, is_text, ratio, running, take
+from ..arrays import Array, Table, codes, is_text, ratio, take
+from .running import Running
 
 TOLERANCE = 1e-12
 _SQUARED = ("ww", "wwd", "wwdd")
@@ -43,12 +44,12 @@ class Tally:
         return ratio(self["ws"], self["w"])
 
     @cached_property
-    def cumulative_w(self) -> Array:
-        return running(self["w"])
+    def cumulative_w(self) -> Running:
+        return Running(self["w"])
 
     @cached_property
-    def cumulative_wy(self) -> Array:
-        return running(self["wy"])
+    def cumulative_wy(self) -> Running:
+        return Running(self["wy"])
 
     def take(self, rows: Array | slice) -> "Tally":
         return Tally(
@@ -78,6 +79,10 @@ class Tally:
         """One of the sums that `merge` would give."""
         return _run_sums(self[name][: ends[-1]], np.concatenate([[0], ends[:-1]]))
 
+    def chunks(self) -> Iterator["Tally"]:
+        """Pieces that fit the processor's cache, for sums over a long tally."""
+        return (self.take(slice(start, start + 32_768)) for start in range(0, len(self), 32_768))
+
     def total(self) -> "Tally":
         return self.merge(np.array([len(self)]))
 
@@ -87,16 +92,16 @@ class Tally:
 
     def positions(self, shares: Array) -> Array:
         """For each share, the first entry with at least that share of the weight at or before it."""
-        wanted = np.asarray(shares) * self.cumulative_w[-1] * (1 - TOLERANCE)
-        return np.asarray(np.minimum(np.searchsorted(self.cumulative_w, wanted), len(self) - 1))
+        wanted = np.asarray(shares) * self.cumulative_w.total * (1 - TOLERANCE)
+        return self.cumulative_w.reaching(wanted)
 
     def quantiles(self, shares: Array) -> Array:
         return np.asarray(self.key[self.positions(shares)])
 
     def share_out(self, bounds: Array) -> "Tally":
         """Groups that end at these cumulative weights. An entry that a bound falls in is shared pro rata."""
-        slack = self.cumulative_w[-1] * TOLERANCE
-        cut = np.minimum(np.searchsorted(self.cumulative_w, bounds - slack), len(self) - 1)
+        slack = self.cumulative_w.total * TOLERANCE
+        cut = self.cumulative_w.reaching(bounds - slack)
         # Set each cut entry apart and join the rest, so that the sharing works on a handful of pieces.
         ends = np.unique(np.concatenate([cut[cut > 0], cut + 1]))
         pieces, edges = self.merge(ends), np.concatenate([[0], self.cumulative_w[ends - 1]])
@@ -116,8 +121,11 @@ def _run_sums(column: Array, starts: Array) -> Array:
     return np.asarray(np.add.reduceat(column, starts))
 
 
-def collapse(key: Array, columns: Table) -> tuple[Array, Table]:
-    """Entries in any order, perhaps with repeats, as one for each distinct key, rising. A missing key comes last."""
+def collapse(key: Array, columns: Table, in_place: bool = False) -> tuple[Array, Table]:
+    """Entries in any order, perhaps with repeats, as one for each distinct key, rising. A missing key comes last.
+
+    With `in_place`, `key` may be overwritten.
+    """
     if is_text(key):
         levels, positions = codes(key)
         rising = sorted(range(len(levels)), key=lambda index: (levels[index] is None, levels[index] or ""))
@@ -127,15 +135,18 @@ def collapse(key: Array, columns: Table) -> tuple[Array, Table]:
     flags_only = all(column.dtype == np.int8 for column in varying.values())
     # Sorting values is several times faster than sorting positions, and 0/1 columns can be placed afterwards.
     order = None if flags_only else np.argsort(key)
-    ordered = np.sort(key) if order is None else key[order]
+    flagged = {name: np.sort(key[column.view(bool)]) for name, column in varying.items() if flags_only}
+    ordered = key[order] if order is not None else key if in_place and key.flags.writeable else key.copy()
+    if flags_only:
+        ordered.sort()
     changes = ordered[1:] != ordered[:-1]
     changes[np.searchsorted(ordered, np.nan) :] = False
     starts = None if changes.all() else np.concatenate([[0], np.flatnonzero(changes) + 1])
     distinct = ordered if starts is None else ordered[starts]
     sums = {}
     for name, column in columns.items():
-        if name in varying and order is None:
-            places, counts = np.unique(np.searchsorted(distinct, np.sort(key[column.view(bool)])), return_counts=True)
+        if name in flagged:
+            places, counts = np.unique(np.searchsorted(distinct, flagged[name]), return_counts=True)
             sums[name] = np.zeros(len(distinct), dtype=np.int32)
             sums[name][places] = counts
         elif name in varying:

@@ -47,7 +47,7 @@ def tally_of(answer: Answer, names: dict[str, str], centre: float, by_lows: bool
     if answer.lows is not None:
         columns["spread"] = (answer.lows < key).astype(float)
         key = answer.lows if by_lows else key
-    distinct, sums = collapse(key, columns)
+    distinct, sums = collapse(key, columns, in_place=not answer.kept)
     spread = sums["spread"] > 0 if answer.lows is not None else None
     return Tally(distinct, {name: sums[summand] for name, summand in names.items()}, centre, spread)
 

@@ -34,8 +34,8 @@ class NetBenefit(Stat, Reach):
     }
 
     def compute(self, view: View) -> Result:
-        total = view.ranking.cumulative_w[-1]
-        base = view.ranking.cumulative_wy[-1] / total
+        total = view.ranking.cumulative_w.total
+        base = view.ranking.cumulative_wy.total / total
         reach = self.max_threshold or min(0.95, float(f"{5 * base:.1g}") or 0.05)
         threshold = (reach * np.arange(101) / 100).round(12)
         seen, odds = confusion(view, entries_at(view, threshold)), threshold / (1 - threshold)

@@ -33,16 +33,16 @@ class LiftGroups(Stat, GroupOptions):
     def compute(self, view: View) -> Result:
         ranking = view.ranking
         groups, k, notes = by_rank(view, ranking, self.groups)
-        share = groups.cumulative_w / groups.cumulative_w[-1]
-        capture = ratio(groups.cumulative_wy, groups.cumulative_wy[-1])
+        share = groups.cumulative_w[:] / groups.cumulative_w.total
+        capture = ratio(groups.cumulative_wy[:], groups.cumulative_wy.total)
         lift = capture / share
         try:
             ranks.require_both_classes(view)
         except Undefined as reason:
             lift[:] = np.nan
             notes.append(str(reason))
-        before = np.append(0, groups.cumulative_w[:-1]) + groups.cumulative_w[-1] * 2e-12
-        firsts = ranking.key[np.minimum(np.searchsorted(ranking.cumulative_w, before), len(ranking) - 1)]
+        before = np.append(0, groups.cumulative_w[:-1]) + groups.cumulative_w.total * 2e-12
+        firsts = ranking.key[ranking.cumulative_w.reaching(before)]
         table = {
             "depth": k / self.groups,
             "n": np.cumsum(groups["n"]),
@@ -52,7 +52,7 @@ class LiftGroups(Stat, GroupOptions):
             "score_min": np.minimum(firsts, groups.key),
             "score_max": np.maximum(firsts, groups.key),
             "outcome_mean": groups.outcome_mean,
-        } | ({"weight": groups.cumulative_w} if view.setting.weighted else {})
+        } | ({"weight": groups.cumulative_w[:]} if view.setting.weighted else {})
         return Result(table, {"top_share": share[0], "top_capture": capture[0], "top_lift": lift[0]}, notes)
 
 

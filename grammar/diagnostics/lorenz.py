@@ -29,7 +29,7 @@ class LorenzCurve(Stat):
     def compute(self, view: View) -> Result:
         gini, curve, ranking = ranks.lorenz_gini(view), view.once(traced), view.ranking
         table = {"weight_share": 1 - curve["selected"][::-1], "outcome_share": 1 - curve["recall"][::-1]}
-        halves = ranking.share_out(ranking.cumulative_w[-1] * np.array([0.5, 1]))["wy"]
+        halves = ranking.share_out(ranking.cumulative_w.total * np.array([0.5, 1]))["wy"]
         return Result(
             take(table, thinning.simplify(*table.values())),
             {"lorenz_gini": gini, "lower_half": halves[1] / halves.sum()},

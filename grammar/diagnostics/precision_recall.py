@@ -1,7 +1,5 @@
 """`precision_recall`: how clean the selection stays as it takes in more of the events."""
 
-import numpy as np
-
 from ..arrays import take
 from ..data.view import View
 from ..setting import Setting
@@ -28,7 +26,7 @@ class PrecisionCurve(Stat):
         table = {name: view.once(traced)[name].copy() for name in self.columns}
         table["precision"][0] = table["precision"][1]
         so_far = view.ranking.cumulative_wy
-        half = confusion(view, np.searchsorted(so_far, [so_far[-1] / 2 * (1 - 1e-12)]))
+        half = confusion(view, so_far.reaching([so_far.total / 2 * (1 - 1e-12)]))
         values = {"half_recall": half["recall"][0], "half_precision": half["precision"][0]}
         return Result(take(table, thinning.stairs(table["recall"], table["precision"])), values)
 

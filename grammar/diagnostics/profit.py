@@ -35,7 +35,7 @@ class Gain(Stat, Prices):
 
     def compute(self, view: View) -> Result:
         ranking = view.ranking
-        gain = np.append(0, self.value * ranking.cumulative_wy - self.cost * ranking.cumulative_w)
+        gain = np.append(0, self.value * ranking.cumulative_wy[:] - self.cost * ranking.cumulative_w[:])
         best = int(np.argmax(gain >= gain.max() - np.abs(gain).max() * 1e-12)) - 1
         entries = np.union1d(view.once(thinning.outline), [-1, best])
         seen, at = confusion(view, entries), np.flatnonzero(entries == best)

@@ -6,7 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from .. import colors, limits
-from ..arrays import ratio, running, stack, table_of
+from ..arrays import Array, ratio, stack, table_of
+from ..data.tally import Tally
 from ..data.view import View
 from ..setting import Setting
 from ..spec.diagnostic import Diagnostic, Recipe
@@ -24,6 +25,17 @@ class DotOptions(Options):
     sample_size: int = Field(
         default=10_000, ge=1, le=limits.SAMPLE_SIZE, description="Past this many rows, dots are sampled."
     )
+
+
+def _entries_of(ranking: Tally, y: int, places: Array) -> Array:
+    """The entry that holds the row at each of these rising places among one class's rows."""
+    found, entries, rows = [], 0, 0
+    for part in ranking.chunks():
+        so_far = np.cumsum(part["nonzero"] if y else part["n"] - part["nonzero"])
+        first, last = np.searchsorted(places, [rows, rows + so_far[-1]], side="right")
+        found.append(entries + np.searchsorted(so_far, np.ceil(places[first:last] - rows).astype(so_far.dtype)))
+        entries, rows = entries + len(part), rows + so_far[-1]
+    return np.concatenate(found)
 
 
 class Dots(Stat, DotOptions):
@@ -49,16 +61,12 @@ class Dots(Stat, DotOptions):
         ranking, target, rows = view.ranking, view.cell.target, ranks.class_rows(view)
         rate = min(1.0, self.sample_size / sum(rows))
         random = np.random.default_rng(view.setting.spec.seed)
-        events = running(ranking["nonzero"]) if view.setting.weighted else ranking.cumulative_wy
-        everyone = running(ranking["n"]) if view.setting.weighted else ranking.cumulative_w
         parts = []
-        for label, y, so_far in ((target.others, 0, everyone - events), (target.event, 1, events)):
-            count = round(so_far[-1] * rate)
-            entries = np.searchsorted(
-                so_far, (np.arange(count) + random.uniform(0.01, 0.99)) * so_far[-1] / max(count, 1)
-            )
+        for label, y, total in ((target.others, 0, rows[1]), (target.event, 1, rows[0])):
+            count = round(total * rate)
+            entries = _entries_of(ranking, y, (np.arange(count) + random.uniform(0.01, 0.99)) * total / max(count, 1))
             noise = random.uniform(-self.jitter, self.jitter, count)
-            share = ratio(ranking.cumulative_wy[entries], ranking.cumulative_wy[-1]) if y else 0
+            share = ratio(ranking.cumulative_wy[entries], ranking.cumulative_wy.total) if y else 0
             capture = share + noise / (4 if y else 1)
             parts.append(
                 table_of({"score": ranking.key[entries], "outcome": label, "height": y + noise, "capture": capture})
@@ -69,7 +77,7 @@ class Dots(Stat, DotOptions):
         values = view.once(top_tenth) | {
             "alpha": round(0.3 * min(1, (8000 / drawn) ** 0.5), 2) if drawn > 300 else 0.6,
             "each_dot": each.replace("{}", view.setting.spec.nouns.rows),
-            "base_rate": ranking.cumulative_wy[-1] / ranking.cumulative_w[-1] if calibrated else None,
+            "base_rate": ranking.cumulative_wy.total / ranking.cumulative_w.total if calibrated else None,
             "unit_slope": 1 if calibrated else None,
         }
         notes = (

@@ -85,7 +85,9 @@ class Spots(Stat, SearchOptions):
         if self.pairs and len(fields) > _MOST_PAIRED:
             notes.append(f"Pairs were searched among the {_MOST_PAIRED} fields that look worst alone.")
         pairs = list(itertools.combinations(paired, 2))
-        found = view.pairs([(Key(fields[a].sql()), Key(fields[b].sql())) for a, b in pairs], _SUMS, local=True)
+        found = view.pairs(
+            [(Key(fields[a].sql(), few=True), Key(fields[b].sql(), few=True)) for a, b in pairs], _SUMS, local=True
+        )
         for (a, b), (left, right, sums) in zip(pairs, found, strict=True):
             cells, member = np.unique((left * len(names[b]) + right).astype(int), return_inverse=True)
             i, j = np.divmod(cells, len(names[b]))

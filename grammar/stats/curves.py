@@ -43,7 +43,7 @@ TOP_CAPTION = (
 def confusion(view: "View", entries: Array) -> Table:
     """What is selected down to and including each entry of the ranking; entry -1 selects nothing."""
     ranking = view.ranking
-    total, events = ranking.cumulative_w[-1], ranking.cumulative_wy[-1]
+    total, events = ranking.cumulative_w.total, ranking.cumulative_wy.total
     chosen, hits = (
         np.where(entries < 0, 0, column[entries]) for column in (ranking.cumulative_w, ranking.cumulative_wy)
     )
@@ -95,7 +95,7 @@ class Thresholds(Stat):
     def compute(self, view: "View") -> Result:
         ranks.require_both_classes(view)
         ranking, ends = view.ranking, view.once(ranks.corners).ends - 1
-        f1 = 2 * ranking.cumulative_wy[ends] / (ranking.cumulative_w[ends] + ranking.cumulative_wy[-1])
+        f1 = 2 * ranking.cumulative_wy[ends] / (ranking.cumulative_w[ends] + ranking.cumulative_wy.total)
         best = ends[np.argmax(f1 >= f1.max() * (1 - 1e-12))]
         entries = np.union1d(view.once(thinning.outline), [best])
         table = {name: column for name, column in confusion(view, entries).items() if name in RATES}

@@ -16,6 +16,7 @@ from ..data.tally import Tally
 from ..errors import SpecError, listing, quoted
 from ..spec.options import Numbers, Options, Shares
 from ..words import apart, exact, plural, show
+from .intervals import overall
 
 if TYPE_CHECKING:
     from .. import setting
@@ -59,7 +60,7 @@ class CutOptions(KindOptions):
 
 def by_rank(view: "View", tally: Tally, groups: int) -> tuple[Tally, Array, list[str]]:
     """Equal groups in the tally's order, each one's k among 1..groups, and notes."""
-    total, rows, k = tally.cumulative_w[-1], round(float(tally["n"].sum())), np.arange(1, groups + 1)
+    total, rows, k = tally.cumulative_w.total, round(float(tally["n"].sum())), np.arange(1, groups + 1)
     notes = []
     if equal_weights(view):
         counts, first = np.unique(-(-rows * k // groups), return_index=True)
@@ -81,7 +82,7 @@ def equal_weights(view: "View") -> bool:
     """Judged in this slice alone. Kish's size equals the number of rows only where all weights are equal."""
     if view.setting.equal_weights:
         return True
-    whole = view.ranking.total()
+    whole = view.once(overall)
     return bool(whole["w"][0] ** 2 >= whole["ww"][0] * whole["n"][0] * (1 - 1e-12))
 
 

@@ -4,8 +4,12 @@ import math
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ..arrays import ratio
+import numpy as np
+
+from ..arrays import Array, ratio
+from ..data import sql
 from ..data.requests import Key, Request
+from ..data.tally import Tally
 from ..errors import quoted
 from . import ranks
 from .base import Col, Metric, Undefined
@@ -65,22 +69,17 @@ def names(setting: "Setting", model: "ModelFacts | None" = None) -> list[str]:
 
 
 def _errors(setting: "Setting", target: "Target", model: str) -> dict[str, str]:
-    """Sums over rows of how far the score is from the outcome."""
-    y, s, w = setting.rate(target), target.scores[model], setting.times_w
-    sums = {"squared": w(f"({y} - {s}) * ({y} - {s})")}
-    if setting.binary:
-        sums["log"] = w(f"ln(nullif(CASE WHEN {y} = 1 THEN {s} ELSE 1 - {s} END, 0))")
-        sums["certain"] = f"CAST({y} + {s} = 1 AND {y} <> {s} AND {s} IN (0, 1) AS TINYINT)"
-    else:
-        centred = f"({y} - CAST('{setting.centre!r}' AS DOUBLE))"
-        sums |= {"absolute": w(f"abs({y} - {s})"), "spread": w(f"{centred} * {centred}")}
-    return sums | {"wwys": w(w(f"{y} * {s}")), "wwss": w(w(f"{s} * {s}")), "wwyy": w(w(f"CAST({y} AS DOUBLE) * {y}"))}
+    """For a continuous outcome, the sums over rows that a tally by score cannot give."""
+    y, w = setting.rate(target), setting.times_w
+    miss, centred = f"({y} - {target.scores[model]})", f"({y} - {sql.number(setting.centre)})"
+    return {"squared": w(f"{miss} * {miss}"), "absolute": w(f"abs({miss})"), "spread": w(f"{centred} * {centred}")}
 
 
-def errors_request(setting: "Setting") -> Request:
-    models = [model.name for model in setting.models.values() if model.calibrated]
+def requests(setting: "Setting") -> list[Request]:
+    """What `measure` will ask for besides each model's ranking."""
+    models = [model.name for model in setting.models.values() if model.calibrated and not setting.binary]
     summands = [s for target in setting.targets for model in models for s in _errors(setting, target, model).values()]
-    return Request((Key("0"),), tuple(dict.fromkeys(summands)))
+    return [Request((Key("0", few=True),), tuple(dict.fromkeys(summands)))] if summands else []
 
 
 def measure(view: "View") -> Measured:
@@ -95,7 +94,8 @@ def measure(view: "View") -> Measured:
     found.put("outcome_mean", whole.outcome_mean[0], low[0], high[0])
     found.put("score_mean", whole.score_mean[0])
     if view.model.calibrated:
-        _calibration(view, found)
+        _actual_over_expected(view, found)
+        (_losses if setting.binary else _misses)(view, found)
     else:
         lacking = ", ".join(name for name in _NEED_CALIBRATED if name in found.metrics)
         found.notes.append(f"{quoted(view.model.name)} only ranks, so these are undefined for it: {lacking}.")
@@ -110,31 +110,55 @@ def measure(view: "View") -> Measured:
     return found
 
 
-def _calibration(view: "View", found: Measured) -> None:
-    setting, whole, name = view.setting, view.once(overall), quoted(view.model.name)
-    answer = view.answer(errors_request(setting))
-    sums = {key: math.fsum(answer.sums[s]) for key, s in _errors(setting, view.cell.target, view.model.name).items()}
+def _mean_scores(part: Tally) -> Array:
+    return part.key if part.spread is None else part.score_mean
+
+
+def _actual_over_expected(view: "View", found: Measured) -> None:
+    whole = view.once(overall)
     weight, mean, expected = whole["w"][0], whole.outcome_mean[0], whole.score_mean[0]
-    if expected > 0 or (expected < 0 and mean < 0):
-        # The ratio varies less than the mean outcome does, because outcome and score move together.
-        over = mean / expected
-        left = (sums["wwyy"] - 2 * over * sums["wwys"] + over**2 * sums["wwss"]) / weight**2
-        enough = min(ranks.class_rows(view)[: 2 if setting.binary else 1]) >= _ENOUGH_TO_NARROW
-        precise = left * weight**2 > sums["wwyy"] * 1e-9
-        narrowing = float(ratio(left, variance(whole)[0])) if enough and precise else 1
-        low, high, _ = interval(view, whole, narrowing if narrowing > 0 else 1)
-        found.put("actual_over_expected", over, *sorted([low[0] / expected, high[0] / expected]))
-    else:
-        found.notes.append(f"The mean score of {name} is not above zero, so actual over expected is undefined.")
-    if setting.binary:
-        found.put("brier", sums["squared"] / weight)
-        found.put("log_loss", None if sums["certain"] else 0.0 - sums["log"] / weight)
-        if sums["certain"]:
-            found.notes.append(
-                f"{name} is certain and wrong in {sums['certain']:,.0f} of the rows, so its log loss is infinite."
-            )
+    if not (expected > 0 or (expected < 0 and mean < 0)):
+        found.notes.append(
+            f"The mean score of {quoted(view.model.name)} is not above zero, so actual over expected is undefined."
+        )
         return
-    spread = sums["spread"] - weight * (mean - setting.centre) ** 2
+    # The ratio varies less than the mean outcome does, because outcome and score move together.
+    left = whole["wwdd"][0]
+    for part in view.ranking.chunks():
+        fitted = _mean_scores(part) * (mean / expected) - whole.centre
+        left += np.sum(fitted * (fitted * part["ww"] - 2 * part["wwd"]))
+    enough = min(ranks.class_rows(view)[: 2 if view.setting.binary else 1]) >= _ENOUGH_TO_NARROW
+    narrowing = float(ratio(left / weight**2, variance(whole)[0])) if enough and left > whole["wwdd"][0] * 1e-12 else 1
+    low, high, _ = interval(view, whole, narrowing if narrowing > 0 else 1)
+    found.put("actual_over_expected", mean / expected, *sorted([low[0] / expected, high[0] / expected]))
+
+
+def _losses(view: "View", found: Measured) -> None:
+    squared = logs = certain = 0.0
+    for part in view.ranking.chunks():
+        score, others = _mean_scores(part), part["w"] - part["wy"]
+        events = np.flatnonzero(part["nonzero"])
+        sure = score >= 1
+        certain += np.sum(part["nonzero"][events][score[events] <= 0]) + np.sum(part["n"][sure] - part["nonzero"][sure])
+        squared += np.sum(part["wy"][events] * (1 - score[events]) ** 2) + np.sum(others * score * score)
+        logs += np.sum(part["wy"][events] * np.log(score[events])) + np.sum(
+            others * np.log1p(-np.where(sure, 0, score))
+        )
+    weight = view.once(overall)["w"][0]
+    found.put("brier", squared / weight)
+    found.put("log_loss", None if certain else 0.0 - logs / weight)
+    if certain:
+        found.notes.append(
+            f"{quoted(view.model.name)} is certain and wrong in {certain:,.0f} of the rows, so its log loss "
+            "is infinite."
+        )
+
+
+def _misses(view: "View", found: Measured) -> None:
+    setting, whole = view.setting, view.once(overall)
+    answer, weight = view.answer(*requests(setting)), whole["w"][0]
+    sums = {key: math.fsum(answer.sums[s]) for key, s in _errors(setting, view.cell.target, view.model.name).items()}
+    spread = sums["spread"] - weight * (whole.outcome_mean[0] - setting.centre) ** 2
     found.put("rmse", math.sqrt(sums["squared"] / weight))
     found.put("mae", sums["absolute"] / weight)
     if spread > sums["spread"] * 1e-12:

@@ -113,15 +113,16 @@ def widest_gap(view: "View") -> tuple[float, int]:
 
 def average_precision(view: "View") -> float:
     runs, ranking = view.once(corners), view.ranking
-    return float(np.sum(runs.events * ranking.cumulative_wy[runs.ends - 1] / ranking.cumulative_w[runs.ends - 1]))
+    hits = runs.events_so_far * ranking.cumulative_wy.total
+    return float(np.sum(runs.events * hits / ranking.cumulative_w[runs.ends - 1]))
 
 
 def lorenz_gini(view: "View") -> float:
     ranking = view.ranking
-    if not ranking.cumulative_wy[-1] > 0:
+    if not ranking.cumulative_wy.total > 0:
         raise Undefined("The outcome is zero in every row, so the Lorenz curve and its Gini are undefined.")
-    area = np.sum(ranking["w"] * (ranking.cumulative_wy - ranking["wy"] / 2))
-    return float(2 * area / (ranking.cumulative_w[-1] * ranking.cumulative_wy[-1]) - 1)
+    area = np.sum(ranking["w"] * (ranking.cumulative_wy[:] - ranking["wy"] / 2))
+    return float(2 * area / (ranking.cumulative_w.total * ranking.cumulative_wy.total) - 1)
 
 
 def bucket_errors(view: "View") -> tuple[float, float]:

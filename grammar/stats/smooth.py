@@ -104,7 +104,7 @@ class Smooth(Stat, SmoothOptions):
         ranking = view.ranking
         # Bins and knots follow shares of the weight and never a count of rows, so weights act as repeated rows do.
         shares = np.linspace(0, 1, _BINS)
-        by_events = np.searchsorted(ranking.cumulative_wy, shares * ranking.cumulative_wy[-1] * (1 - 1e-12))
+        by_events = ranking.cumulative_wy.reaching(shares * ranking.cumulative_wy.total * (1 - 1e-12))
         bins: Tally = ranking.merge(
             np.unique(np.concatenate([ranking.positions(shares), by_events, [0, len(ranking) - 1]])) + 1
         )

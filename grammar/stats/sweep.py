@@ -65,7 +65,7 @@ def bands(view: "View", shares: tuple[float, ...]) -> Bands:
     as_percent = view.setting.binary and view.model.calibrated
     shown = [text + "%" * as_percent for text in apart(breaks * (100 if as_percent else 1), 2)]
     scores = (range_labels(shown) if shown else [""])[:: 1 if turned else -1]
-    sizes = np.diff(rising.cumulative_w[ends - 1], prepend=0)[:: 1 if turned else -1] / rising.cumulative_w[-1]
+    sizes = np.diff(rising.cumulative_w[ends - 1], prepend=0)[:: 1 if turned else -1] / rising.cumulative_w.total
     places = ["Top", *["Next"] * (len(ends) - 2), "Bottom"] if len(ends) > 1 else ["All"]
     labels = [
         f"{place} {percent(round(size, 2) or size)}\n{text}".strip()

@@ -23,7 +23,7 @@ def outline(view: "View") -> Array:
     rising_scores = ranking.key[::sign]
     found = [
         ranking.positions(even),
-        np.searchsorted(ranking.cumulative_wy, even * ranking.cumulative_wy[-1]),
+        ranking.cumulative_wy.reaching(even * ranking.cumulative_wy.total),
         np.searchsorted(rising_scores, rising_scores[0] + even * (rising_scores[-1] - rising_scores[0])) * sign
         - (sign < 0),
         # Lift and precision divide by the rows so far, so they move fastest at the very top.

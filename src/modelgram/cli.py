@@ -1,9 +1,8 @@
 """The command line. Commands import what they need when they run, so that `--help` and a quiet rebuild are quick."""
 
-import gc
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -82,9 +81,10 @@ def build(
         }
     made = {}
     if pending := {name: path for name, path in named.items() if name not in kept}:
-        from .backends.studio import Studio
+        from .backends.studio import shared
 
-        with closing(Studio(jobs)) as studio, _progress() as progress:
+        studio = shared(jobs)
+        with _progress() as progress:
             if "plotnine" in output.drawn_by:
                 studio.start()
             reports = _compile(pending, data, allow_code, engine, True, progress)
@@ -170,7 +170,7 @@ def examples(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     from .starter import copy_examples
 
     copy_examples(folder)
-    print(f"Wrote the examples to {folder}. Next: modelgram build {folder}")
+    print(f"Wrote the examples to {folder}. Next: modelgram build {folder / 'leads.yaml'}")
 
 
 @app.command()
@@ -260,21 +260,3 @@ def run(arguments: list[str] | None = None) -> int:
     except SystemExit as leaving:
         return int(leaving.code or 0)
     return 0
-
-
-def main() -> None:
-    # Most objects here are made by imports and live to the end, so collecting them early only costs time.
-    gc.set_threshold(300_000)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    try:
-        status = run()
-    except Exception:
-        import traceback
-
-        # Python's own status for a crash is 1, which here would read as a failed check.
-        traceback.print_exc()
-        print("This is a fault in modelgram, not in your spec.", file=sys.stderr)
-        status = 3
-    gc.freeze()
-    sys.exit(status)

@@ -1,14 +1,13 @@
 """What the Python API returns."""
 
-import atexit
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from .backends import BackendName, ImageFormat, Job, render
-from .backends.studio import Studio
+from .backends.studio import shared
 from .gallery import pages, results
 from .gallery.manifest import Output
 from .gallery.publish import publish
@@ -23,14 +22,6 @@ if TYPE_CHECKING:
 _MOST_SHOWN = 30
 
 
-@cache
-def _studio(jobs: int | None) -> Studio:
-    """Kept for the life of the process, so that only the first drawing waits for it to start."""
-    studio = Studio(jobs)
-    atexit.register(studio.close)
-    return studio
-
-
 def _frame(content: Any) -> "pd.DataFrame":
     import pandas as pd
 
@@ -39,7 +30,7 @@ def _frame(content: Any) -> "pd.DataFrame":
 
 def _html(items: list[Item], report: Compiled | None) -> str:
     jobs = [Job("plotnine", item.figure, item.stem, ("png",)) for item in items if item.figure]
-    files = {name: data for drawn in _studio(None).draw(jobs) for name, data in drawn.files.items()}
+    files = {name: data for drawn in shared(None).draw(jobs) for name, data in drawn.files.items()}
     shown = [(item, item.figure and pages.data_uri(f"{item.stem}.png", files[f"{item.stem}.png"])) for item in items]
     return pages.render("notebook.html", report=report, shown=shown)
 
@@ -84,8 +75,6 @@ class Result:
         return f"<modelgram {self.id}: {self.caption}>"
 
     def _repr_html_(self) -> str:
-        from dataclasses import replace
-
         return _html([replace(self._item, notes=self.notes)], None)
 
 
@@ -151,7 +140,7 @@ class Report:
     ) -> Path:
         """Writes the report into the site at `out`, as `modelgram build` does, and returns its page."""
         output = Output(_among(backends, BackendName), _among(formats, ImageFormat), single_file, markdown)
-        publish([self._compiled], Path(out), output, _studio(jobs), self._engine, force)
+        publish([self._compiled], Path(out), output, shared(jobs), self._engine, force)
         return Path(out, self._compiled.name, "index.html")
 
     def __repr__(self) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 from matplotlib.testing.compare import compare_images
+from PIL import Image, ImageChops, ImageStat
 from support import ROOT, example
 
 from modelgram.backends import Job, render
@@ -28,10 +29,7 @@ class Drawn:
         self.png = render(Job("plotnine", figure, "figure", ("png",))).files["figure.png"]
 
     def savefig(self, target, **_):
-        from PIL import Image
-
-        # A palette makes the committed files a third of the size.
-        Image.open(io.BytesIO(self.png)).convert("P", dither=Image.Dither.NONE).save(target, "png", optimize=True)
+        Image.open(io.BytesIO(self.png)).save(target, "png", optimize=True)
 
 
 @pytest.mark.mpl_image_compare(tolerance=TOLERANCE, style="default")
@@ -54,3 +52,13 @@ def test_a_moved_point_or_line_fails(tmp_path, name, column):
     assert compare_images(
         str(ROOT / "tests" / "baseline" / f"test_figure_leads--{name}.png"), str(tmp_path / "moved.png"), TOLERANCE
     )
+
+
+@pytest.mark.parametrize("name", ["smear-calibration", "smear-lift"])
+def test_the_quick_way_with_many_points_draws_the_same(monkeypatch, name):
+    figure = example("leads")[name]._item.figure
+    quick = Drawn(figure)
+    monkeypatch.setattr("modelgram.backends.plotnine.clouds._MANY", 10**9)
+    # Averaging over a few pixels allows for dots that snap to the pixel grid.
+    one, other = (Image.open(io.BytesIO(drawn.png)).reduce(8) for drawn in (quick, Drawn(figure)))
+    assert max(ImageStat.Stat(ImageChops.difference(one, other)).rms) < 1.5

@@ -75,7 +75,9 @@ def test_slices_expressions_and_exposure_on_parquet(spark, here):
 
 @pytest.mark.parametrize("name", ["d.csv", "d.xlsx"])
 def test_files_of_text(spark, here, name):
-    typed = D.assign(s=D.s.map("{:.1%}".format), day=D.day.dt.strftime("%d/%m/%Y"))
+    typed = D.assign(
+        s=D.s.map("{:.1%}".format), day=D.day.dt.strftime("%d/%m/%Y" if name.endswith("csv") else "%d%b%y")
+    )
     typed.to_excel(name) if name.endswith("xlsx") else typed.to_csv(name, sep=";", decimal=",", index=False)
     diagnostics = ["summary", {"segment": {"by": ["x", "region"]}}, {"trend": {"by": "day", "period": "month"}}]
     assert_same(on_spark(name, *diagnostics), build(name, *diagnostics))
