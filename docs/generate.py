@@ -1,0 +1,155 @@
+"""Writes the reference and the JSON Schema from the code: `make docs`.
+
+With `--pictures` it also draws the manual's pictures from the examples, which needs R with ggplot2.
+"""
+
+import io
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+
+import modelgram as mg
+from modelgram.backends import Job, render
+from modelgram.grammar import catalog, values, words
+from modelgram.grammar.schema import schema_text
+from modelgram.grammar.spec import layers, root, source
+from modelgram.grammar.spec.diagnostic import Diagnostic
+
+DOCS = Path(__file__).parent
+PICTURES = {
+    "leads": "decile ks roc sensitivity_specificity lift gains smear-calibration smear-lift smear-capture",
+    "campaign": "profit thresholds precision_recall decision_curve calibration",
+    "mortgage": "marginal-fico segment-fico weak_spots",
+    "quarterly": "trend-originated stability",
+    "motor": "double_lift lorenz",
+    "diamonds": "residuals",
+    "grammar": "precision-by-threshold",
+}
+PLAIN = {
+    "rows_noun": "rows",
+    "events_noun": "events",
+    "share_noun": "rows",
+    "measure": "mean outcome",
+    "score_name": "Score",
+    "beyond": "this or more",
+    "outcome_name": "The outcome's label",
+    "field": "The field",
+    "feature": "The feature",
+    "model": "this model",
+    "first": "the first",
+}
+
+
+def table(headings, rows):
+    lines = [headings, ["---"] * len(headings), *rows]
+    return (
+        "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines) if rows else ""
+    )
+
+
+def options(kind, without=()):
+    rows = []
+    for name, field in kind.model_fields.items():
+        if name not in without:
+            plain = field.default_factory or field.default in (None, "", [], {})
+            default = (
+                "required"
+                if field.is_required()
+                else ""
+                if plain
+                else f"`{json.dumps(field.default).replace(chr(34), '')}`"
+            )
+            schema = (
+                kind.model_json_schema()["properties"][field.alias or name]
+                if "Literal" in str(field.annotation)
+                else {}
+            )
+            allowed = [
+                f"`{v}`"
+                for part in [schema, *schema.get("anyOf", []), schema.get("items", {})]
+                for v in part.get("enum", [])
+            ]
+            about = (field.description or "Likewise.") + (f" One of {', '.join(allowed)}." if allowed else "")
+            rows.append([f"`{field.alias or name}`", default, about])
+    return table(["Option", "Default", "Meaning"], rows)
+
+
+def named(heading, cols):
+    return table(
+        [heading, "Meaning"],
+        [[f"`{name}`", words.fill(col.title, PLAIN, lambda _: "text")] for name, col in cols.items()],
+    )
+
+
+def reference():
+    parts = ["# Reference", "Generated from the code by `make docs`. One value may stand wherever a list is taken."]
+    spec_parts = {"The spec": root.Spec, "`data`": source.Data, "`data.read`": source.Read, "`outcome`": root.Outcome}
+    spec_parts |= {"`model`": root.ModelFile, "An entry of `models`": root.Model, "An entry of `slices`": root.Slicing}
+    spec_parts |= {"`nouns`": root.Nouns, "An entry of `checks`": root.Check, "Options of every diagnostic": Diagnostic}
+    spec_parts |= {
+        "A layer": layers.Layer,
+        "A panel": layers.Panel,
+        "`labels`": layers.Labels,
+        "`scales`": layers.Scales,
+    }
+    spec_parts |= {
+        "`scales.x` and `scales.y`": layers.Scale,
+        "`scales.color`": layers.ColorScale,
+        "`facet`": layers.Facet,
+    }
+    for title, kind in spec_parts.items():
+        parts += [f"## {title}", options(kind)]
+    parts.append("## Diagnostics")
+    for name, kind in catalog.diagnostics().items():
+        parts += [f"### `{name}`", kind.__doc__, options(kind, Diagnostic.model_fields)]
+    parts.append("## Stats")
+    for name, kind in catalog.stats().items():
+        needs = f" Needs: {', '.join(kind.needs)}." if kind.needs else ""
+        parts += [
+            f"### Stat `{name}`",
+            kind.__doc__ + needs,
+            options(kind),
+            named("Column", kind.columns),
+            named("Value", kind.values),
+        ]
+    parts += ["## Values that every stat has", named("Value", values.COMMON), "## Geoms"]
+    rows = [
+        [
+            f"`{name}`",
+            rule.about,
+            " or ".join(f"`{way}`" for way in rule.needs if way),
+            rule.styles and f"`{rule.styles}`",
+        ]
+        for name, rule in layers.GEOMS.items()
+    ]
+    return "\n\n".join(filter(None, [*parts, table(["Geom", "Draws", "Needs", "May map"], rows)])) + "\n"
+
+
+def generated():
+    return {DOCS / "reference.md": reference(), DOCS / "modelgram.schema.json": schema_text()}
+
+
+def pictures():
+    def keep(name, png):
+        Image.open(io.BytesIO(png)).convert("RGB").quantize(128).save(DOCS / "images" / f"{name}.png", optimize=True)
+
+    for spec, names in PICTURES.items():
+        report = mg.build(DOCS.parent / "specs" / f"{spec}.yaml")
+        for name in names.split():
+            keep(name, render(Job("plotnine", report[name]._item.figure, "f", ("png",))).files["f.png"])
+        if spec == "mortgage":
+            with tempfile.TemporaryDirectory() as folder:
+                figures = report.save(folder, backends="ggplot2").parent / "figures"
+                subprocess.run(["Rscript", figures / "segment-fico.R"], check=True)
+                keep("segment-fico-ggplot2", (figures / "segment-fico.ggplot2.png").read_bytes())
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        path.write_text(text, encoding="utf-8")
+    if "--pictures" in sys.argv:
+        pictures()
