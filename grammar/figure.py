@@ -128,6 +128,11 @@ class Axis:
         """The label of every break, in any facet."""
         return {value: label for own in self.ranges for value, label in zip(own.breaks, own.labels, strict=True)}
 
+    @property
+    def ends(self) -> tuple[float, ...]:
+        """A fixed axis's limits in the order in which they are drawn."""
+        return self.ranges[0].limits[:: -1 if self.transform == "reverse" else 1]
+
     def range_in(self, facet: int) -> Range:
         return self.ranges[facet if self.free else 0]
 
@@ -145,6 +150,8 @@ class Legend:
     """Text; or for a continuous scale its two ends."""
     values: tuple[Any, ...]
     continuous: bool = False
+    dot: float | None = None
+    """The size of the key's dots, where the panel's own are too small to show their colour."""
     shown: bool = True
     """False where the facets' strips already say the same."""
 

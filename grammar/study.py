@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 
 from . import limits, uses
-from .data import sql
 from .data.census import Rows
 from .data.columns import Use
 from .data.delimited import fold
 from .data.engine import Engine
 from .data.prepare import Prepared, prepare
 from .data.reference import Reference
-from .data.requests import COUNT, Blame, Store
+from .data.requests import COUNT, Store
 from .data.view import Slice, by_field, tally_of
 from .errors import Problems, SpecError, quoted
 from .setting import Setting
@@ -64,14 +63,14 @@ def open_study(spec: Spec, sourcing: Sourcing) -> Study:
                 inherited = {k: getattr(spec.data, k) for k in {"where", "columns", "read"} - given.model_fields_set}
                 other, own, parsed = sourcing.table(given.model_copy(update=inherited), None, reference.uses(), at)
                 relation, count = reference.prepare(other, own, parsed, prepared.rows.notes)
-                references[given.model_dump_json()] = _store(other, relation, count, slicings, {})
-    store = _store(engine, prepared.relation, prepared.rows.used, slicings, prepared.blame)
+                references[given.model_dump_json()] = Store(other, relation, count, slicings, {})
+    store = Store(engine, prepared.relation, prepared.rows.used, slicings, prepared.blame)
     return Study(spec, prepared.setting, prepared.rows, slices, store, references, problems)
 
 
 def _slices(engine: Engine, prepared: Prepared, problems: Problems) -> tuple[list[Slice], dict[str, str]]:
     """The slices, and for each sliced field the SQL that numbers them."""
-    setting, store = prepared.setting, Store(engine, prepared.relation, prepared.rows.used, [], prepared.blame)
+    setting, store = prepared.setting, Store(engine, prepared.relation, prepared.rows.used, {}, prepared.blame)
     wanted = [(i, own, setting.fields[own.by]) for i, own in enumerate(setting.spec.slices) if own.by in setting.fields]
     store.prefetch(by_field(setting, field.key) for _, _, field in wanted)
     slices: list[Slice] = []
@@ -89,13 +88,8 @@ def _slices(engine: Engine, prepared: Prepared, problems: Problems) -> tuple[lis
                 )
             slicings[f"g{index}"] = f"CAST({segments.sql()} AS SMALLINT)"
             prepared.rows.notes += segments.notes
-            slices += [Slice(field.name, label, f"g{index}", code) for code, label in enumerate(segments.labels)]
+            slices += [
+                Slice(field.name, label, f"g{index}", code, field.kind == "date")
+                for code, label in enumerate(segments.labels)
+            ]
     return slices, slicings
-
-
-def _store(engine: Engine, relation: str, rows: int, slicings: dict[str, str], blame: Blame) -> Store:
-    """With slices the rows are kept, so that no slice costs a pass over the file."""
-    if slicings:
-        numbered = sql.select(slicings, relation).replace("SELECT", "SELECT *,", 1)
-        relation = engine.define(numbered, keep=rows <= limits.EXACT_ROWS)
-    return Store(engine, relation, rows, list(slicings), blame)

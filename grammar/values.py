@@ -18,7 +18,8 @@ WORDS = {
     "events_noun": "`nouns.events`",
     "share_noun": "What shares are taken of: the rows, the weight or the exposure",
     "measure": "What the outcome's mean measures",
-    "Measure": "The same, to start a sentence",
+    "average": "The same, in a form that is singular",
+    "Measure": "`measure`, to start a sentence",
     "score_name": "A title for an axis of scores",
     "beyond": "`this or more`, or under `reversed` `this or less`",
     "or_beyond": "`or more`, or `or less`",
@@ -65,6 +66,7 @@ def common(view: View) -> dict[str, Any]:
         if spec.exposure
         else (f"{spec.nouns.rows} (by {spec.weight})" if spec.weight else spec.nouns.rows),
         "measure": what,
+        "average": what if setting.binary else f"rate of {events}" if spec.exposure else f"mean of {events}",
         "Measure": what[0].upper() + what[1:] if setting.binary or spec.nouns.events else what,
         "score_name": f"Score (predicted {what})" if model.calibrated else "Score",
         "beyond": f"this or {direction}",

@@ -126,11 +126,7 @@ class Script:
                     labeller=call("as_labeller", names),
                 )
             )
-        ends = {
-            name: axis.ranges[0].limits[:: -1 if axis.transform == "reverse" else 1]
-            for name, axis in (("xlim", panel.x), ("ylim", panel.y))
-            if not axis.free
-        }
+        ends = {name: axis.ends for name, axis in (("xlim", panel.x), ("ylim", panel.y)) if not axis.free}
         parts += [
             call("coord_cartesian", **ends),
             call("labs", x=panel.x.title or None, y=panel.y.title or None, **headings),
@@ -234,5 +230,6 @@ def _legend(legend: Legend) -> str:
             limits=legend.levels,
         )
     values = [_SHAPES[shape] for shape in legend.values] if legend.aesthetic == "shape" else legend.values
-    guide = call("guide_legend", override_aes=call("list", alpha=1)) if legend.shown else "none"
+    key = call("list", alpha=1, **({"size": legend.dot} if legend.dot else {}))
+    guide = call("guide_legend", override_aes=key) if legend.shown else "none"
     return call(f"scale_{legend.aesthetic}_manual", name=name, limits=legend.levels, values=values, guide=guide)

@@ -85,7 +85,7 @@ def _parts(panel: Panel) -> list[Any]:
         parts.append(p9.facet_wrap("facet", ncol=panel.ncol, scales=panel.facet_scales))
     if panel.x.free or panel.y.free or not panel.layers:
         parts.append(p9.geom_blank(p9.aes("x", "y"), _frame(panel.corners(), panel), inherit_aes=False))
-    ends = {name: None if axis.free else axis.ranges[0].limits for name, axis in (("xlim", panel.x), ("ylim", panel.y))}
+    ends = {name: None if axis.free else axis.ends for name, axis in (("xlim", panel.x), ("ylim", panel.y))}
     return [*parts, p9.coord_cartesian(**ends)]
 
 
@@ -148,7 +148,8 @@ def _position(scale: Callable[..., Any], axis: Axis) -> Any:
         "trans": _Logit() if axis.transform == "logit" else axis.transform,
         "expand": (axis.padding, 0),
         "oob": _unchanged,
-    } | ({"minor_breaks": []} if axis.discrete or sparse else {})
+        "minor_breaks": [] if axis.discrete or sparse else 1,
+    }
     if not axis.free:
         return scale(breaks=list(known), labels=list(known.values()), **options)
 
@@ -172,7 +173,8 @@ def _legend(legend: Legend) -> Any:
     styles: dict[str, Any] = {"shape": _SHAPES, "linetype": _LINETYPES}
     values = [styles.get(legend.aesthetic, {}).get(value, value) for value in legend.values]
     scale = getattr(p9, f"scale_{legend.aesthetic}_manual")
-    guide = p9.guide_legend(override_aes={"alpha": 1}) if legend.shown else None
+    key = {"alpha": 1} | ({"size": dot_points(legend.dot) / _SCALE} if legend.dot else {})
+    guide = p9.guide_legend(override_aes=key) if legend.shown else None
     return scale(
         values=values, name=name, limits=list(legend.levels), labels=list(map(plain, legend.levels)), guide=guide
     )

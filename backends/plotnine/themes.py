@@ -45,7 +45,7 @@ def theme_for(figure: Figure, panel: Panel) -> Any:
         "panel_spacing": share,
         "legend_box_spacing": share * 2,
         "legend_key_size": 17,
-        "legend_text": p9.element_text(margin=gap(l=_MARGIN, r=0, t=0, b=0)),
+        "legend_text": p9.element_text(ma="left", margin=gap(l=_MARGIN, r=0, t=0, b=0)),
         "legend_title": p9.element_text(ha="left", ma="left", margin=gap(l=0, r=0, t=0, b=_MARGIN)),
         "plot_title_position": "plot",
         "plot_caption_position": "plot",

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -71,11 +72,20 @@ class Answer:
 class Store:
     """Makes requests of one relation, and remembers the answers."""
 
-    def __init__(self, engine: Engine, relation: str, rows: int, slicings: list[str], blame: Blame) -> None:
-        self.engine, self.relation, self.rows, self.slicings, self._blame = engine, relation, rows, slicings, blame
+    def __init__(self, engine: Engine, relation: str, rows: int, slicings: dict[str, str], blame: Blame) -> None:
+        """`slicings` gives the SQL that numbers each sliced field's slices."""
+        self.engine, self._unsliced, self.rows, self.slicings, self._blame = engine, relation, rows, slicings, blame
         self._answers: dict[Request, Answer] = {}
         self._distinct: dict[tuple[Key, ...], float] = {}
         self._background: Future[None] | None = None
+
+    @cached_property
+    def relation(self) -> str:
+        """With slices the rows are kept, so that no slice costs a pass over the file."""
+        if not self.slicings:
+            return self._unsliced
+        numbered = sql.select(self.slicings, self._unsliced).replace("SELECT", "SELECT *,", 1)
+        return self.engine.define(numbered, keep=self.rows <= limits.EXACT_ROWS)
 
     @contextmanager
     def working_ahead(self, first: list[Request], rest: list[Request]) -> Iterator[None]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
+from ..arrays import Array
+
 
 def text(value: object) -> str:
     return "'" + str(value).replace("\0", "").replace("'", "''") + "'"
@@ -29,12 +31,11 @@ def count_if(condition: str) -> str:
     return f"count(CASE WHEN {condition} THEN 1 END)"
 
 
-def bin_of(expression: str, breaks: Iterable[float], first: int = 0) -> str:
-    """How many of the rising breaks lie below the value, plus `first`; found by halving."""
-    ordered = list(breaks)
-    if not ordered:
-        return str(first)
-    middle = len(ordered) // 2
-    below = bin_of(expression, ordered[:middle], first)
-    above = bin_of(expression, ordered[middle + 1 :], first + middle + 1)
-    return f"CASE WHEN {expression} <= {number(ordered[middle])} THEN {below} ELSE {above} END"
+def bin_of(expression: str, breaks: Array, codes: Array) -> str:
+    """The code of the range, closed on the right, that the value falls in; found by halving."""
+    if not len(breaks):
+        return str(codes[0])
+    middle = len(breaks) // 2
+    below = bin_of(expression, breaks[:middle], codes[: middle + 1])
+    above = bin_of(expression, breaks[middle + 1 :], codes[middle + 1 :])
+    return f"CASE WHEN {expression} <= {number(breaks[middle])} THEN {below} ELSE {above} END"

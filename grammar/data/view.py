@@ -24,6 +24,7 @@ class Slice:
     slicing: str
     """The column that numbers this field's slices."""
     code: int
+    dated: bool
 
     def __str__(self) -> str:
         return f"{self.field}: {self.level}"
@@ -89,7 +90,9 @@ class View:
     def reference(self, data: Data) -> "View":
         """The same model and slice in another population, where only scores, weights and fields are known."""
         store = self.cell.references[data.model_dump_json()]
-        return replace(self, cell=replace(self.cell, store=store, known={}))
+        # A reference is from another time, so a period is compared with all of it.
+        part = None if self.cell.slice and self.cell.slice.dated else self.cell.slice
+        return replace(self, cell=replace(self.cell, store=store, slice=part, known={}))
 
     def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
         """`work(view, *arguments)`, worked out once however many stats ask."""

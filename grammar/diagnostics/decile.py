@@ -49,7 +49,7 @@ class Decile(Diagnostic, GroupOptions):
         return [
             {
                 "title": "Predicted and actual, in {groups} equal groups by score",
-                "caption": "The actual {measure} runs from {bottom_outcome} in the lowest group to "
+                "caption": "The actual {average} runs from {bottom_outcome} in the lowest group to "
                 "{top_outcome} in the "
                 "highest; {agreement}.",
                 "labels": {"subtitle": OVERALL},

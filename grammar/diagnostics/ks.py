@@ -27,6 +27,9 @@ class Distributions(Stat):
         "gap_event": Col("The events' curve at the widest gap", "percent"),
         "gap_other": Col("The non-events' curve there", "percent"),
         "gap_middle": Col("Halfway between them", "percent"),
+        "axis_from": Col("Where the axis starts", "score"),
+        "axis_to": Col("Where it ends; short of the last score, if a thin tail would fill most of it", "score"),
+        "cropped": Col("A footnote, if it ends short", "text"),
         "ks_events": Col("The share of events that the threshold selects", "percent"),
         "ks_others": Col("The share of non-events that it selects", "percent"),
     }
@@ -48,14 +51,20 @@ class Distributions(Stat):
                 table_of({"outcome": label, "score": np.append(scores[0], scores), "share": np.append(0, share[shown])})
             )
         event, other = picked if turned else (1 - share for share in picked)
-        values = {
+        values: dict[str, object] = {
             "gap_event": event,
             "gap_other": other,
             "gap_middle": (event + other) / 2,
             "ks_events": picked[0],
             "ks_others": picked[1],
         }
-        return Result(stack(curves), values, colors={str(target.event): colors.EVENT, target.others: colors.NON_EVENT})
+        table = stack(curves)
+        low, high = table["score"].min(), table["score"].max()
+        bulk = max(key[widest], *(curve["score"][np.argmax(curve["share"] >= 0.9)] for curve in curves))
+        crop = 0 < bulk - low < (high - low) / 4
+        values |= {"axis_from": low, "axis_to": low + 1.5 * (bulk - low) if crop else high}
+        values["cropped"] = "The axis stops short of the very highest scores." if crop else None
+        return Result(table, values, colors={str(target.event): colors.EVENT, target.others: colors.NON_EVENT})
 
 
 class Ks(Diagnostic):
@@ -75,8 +84,11 @@ class Ks(Diagnostic):
                 "caption": "Scores of {ks_score} {or_beyond} take in {ks_events} of {events_noun} and {ks_others} "
                 "of the rest, "
                 "the widest gap at any score.",
+                "labels": {"x": SCORE.title, "y": Distributions.columns["share"].title, "footnote": "{cropped}"},
                 "layers": [
-                    layer(stat, "step", {"x": "score", "y": "share", "color": "outcome"}, linewidth=0.7),
+                    layer(stat, "step", {"x": "score", "y": "share", "color": "outcome"}, linewidth=0.7, fit=False),
+                    layer(stat, "blank", {"x": "axis_from"}, y=0),
+                    layer(stat, "blank", {"x": "axis_to"}, y=1),
                     layer(
                         stat,
                         "segment",

@@ -1,23 +1,24 @@
 """`lift` and `gains`: two views of what working down the ranking finds."""
 
+from .. import colors
 from ..setting import Setting
 from ..spec.diagnostic import Diagnostic, Recipe
-from ..stats.curves import TOP_CAPTION
-from ..stats.curves import Gains as Gained
+from ..stats.base import CAPTURE, LIFT
+from ..stats.curves import DEPTH, TOP_CAPTION
 from ._parts import DIAGONAL, layer, model_line
 
 
-def _recipe(setting: Setting, title: str, y: str, chance: Recipe) -> Recipe:
-    perfect = layer("gains", "path", {"x": "depth", "y": f"perfect_{y}"}, color=DIAGONAL["color"], linetype="dashed")
+def _recipe(setting: Setting, y: str, chance: Recipe, labels: Recipe) -> Recipe:
+    """When events are rare a perfect model's lift is huge, so the axis does not stretch to it."""
+    perfect = layer(
+        "gains", "path", {"x": "depth", "y": f"perfect_{y}"}, color=colors.GUIDE, linetype="dashed", fit=False
+    )
+    key = "Solid grey: picking by chance" + ". Dashed: a perfect model" * setting.binary
     return {
-        "title": title,
         "caption": TOP_CAPTION,
-        "labels": {
-            "subtitle": "Solid grey: picking by chance" + (". Dashed: a perfect model" if setting.binary else ""),
-            "y": Gained.columns[y].title,
-        },
-        "scales": {"y": {"include": 0}},
-        "layers": [DIAGONAL | chance, *([perfect] if setting.binary else []), model_line("gains", "depth", y)],
+        "labels": {"subtitle": key, "x": DEPTH.title} | labels,
+        "scales": {"x": {"include": [0, 1]}, "y": {"include": 0}},
+        "layers": [DIAGONAL | chance, *[perfect] * setting.binary, model_line("gains", "depth", y, fit=y != "lift")],
     }
 
 
@@ -30,7 +31,10 @@ class Lift(Diagnostic):
     )
 
     def recipes(self, setting: Setting) -> list[Recipe]:
-        return [_recipe(setting, "Lift", "lift", {"geom": "hline", "yintercept": 1})]
+        recipe = _recipe(
+            setting, "lift", {"geom": "hline", "yintercept": 1}, {"y": LIFT.title, "footnote": "{cropped}"}
+        )
+        return [recipe | {"title": "Lift", "layers": [*recipe["layers"], layer("gains", "blank", {"y": "lift_reach"})]}]
 
 
 class Gains(Diagnostic):
@@ -42,4 +46,4 @@ class Gains(Diagnostic):
     )
 
     def recipes(self, setting: Setting) -> list[Recipe]:
-        return [_recipe(setting, "Cumulative gains", "capture", {})]
+        return [_recipe(setting, "capture", {}, {"y": CAPTURE.title}) | {"title": "Cumulative gains"}]

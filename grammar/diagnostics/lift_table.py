@@ -53,7 +53,7 @@ class LiftGroups(Stat, GroupOptions):
             "score_max": np.maximum(firsts, groups.key),
             "outcome_mean": groups.outcome_mean,
         } | ({"weight": groups.cumulative_w[:]} if view.setting.weighted else {})
-        return Result(table, {"top_share": share[0], "top_capture": capture[0], "top_lift": lift[0]}, notes)
+        return Result(table, {"top_share": round(share[0], 3), "top_capture": capture[0], "top_lift": lift[0]}, notes)
 
 
 class LiftTable(Diagnostic, GroupOptions):

@@ -148,7 +148,7 @@ class BandDistribution(_OfFeature):
             low, high = whole.quantiles(np.array([0.005, 0.995]))
             if np.ptp(whole.key) < 2 * (high - low) or low == high:
                 low, high = whole.key[[0, -1]]
-            edges = histogram.edges_for(low, high, 20, field.whole or field.kind == "date")
+            edges = histogram.edges_for(low, high, 20, histogram.step_of(whole.key))
             if whole.key[0] < edges[0] or whole.key[-1] > edges[-1]:
                 notes.append("The most extreme 0.5% of values at each end are counted in the histogram's end bars.")
         for band, tally in enumerate(view.once(distributions, self.feature, shares), 1):

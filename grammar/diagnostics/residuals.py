@@ -70,11 +70,17 @@ class ResidualPoints(Stat, PointOptions):
         mixed = (score + 0.0).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + (residual + 0.0).view(np.uint64)
         mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9 + 2 * view.setting.spec.seed)
         order = np.argsort(mixed)
-        so_far = np.cumsum(sums["n"][order])
-        count = int(min(self.sample_size, so_far[-1]))
-        picked = order[np.searchsorted(so_far, (np.arange(count) + 0.5) * so_far[-1] / count)]
-        notes = [f"The points are a sample of 1 in {number(so_far[-1] / count)} rows; the bands use every row."]
-        return Result({"score": score[picked], "residual": residual[picked]}, notes=notes if count < so_far[-1] else [])
+        rows, notes = sums["n"].sum(), []
+        if rows <= self.sample_size:
+            picked = np.repeat(order, sums["n"][order].astype(int))
+        else:
+            so_far = np.cumsum(sums["w"][order], dtype=float)
+            picked = order[np.searchsorted(so_far, (np.arange(self.sample_size) + 0.5) * so_far[-1] / self.sample_size)]
+            how = ", drawn by weight" * view.setting.weighted
+            notes.append(
+                f"The points are a sample of 1 in {number(rows / self.sample_size)} rows{how}; the bands use every row."
+            )
+        return Result({"score": score[picked], "residual": residual[picked]}, notes=notes)
 
 
 class Residuals(Diagnostic, BandOptions, PointOptions):

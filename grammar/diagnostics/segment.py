@@ -44,6 +44,7 @@ class Segments(Stat, SegmentOptions):
         "worst": Col("The segment with the clearest gap", "text"),
         "worst_outcome": Col("Its mean outcome", "outcome"),
         "worst_score": Col("Its mean score", "score"),
+        "alpha": Col("An opacity that suits this many intervals"),
         "labelling": Col("Which segments have a label, in words", "text"),
     }
     by: Column = Field(description="The field.")
@@ -77,6 +78,7 @@ class Segments(Stat, SegmentOptions):
             "worst": segments.labels[worst],
             "worst_outcome": outcome[worst],
             "worst_score": score[worst],
+            "alpha": 0.45 if few else 0.2,
             "labelling": None
             if few
             else f"The {len(named)} segments that stand off the line most clearly are labelled.",
@@ -112,7 +114,7 @@ class Segment(Diagnostic, SegmentOptions):
             return recipe | {"labels": {"subtitle": OVERALL, "x": "{Measure}"}, "layers": rows_of_segments(stat)}
         layers = [
             DIAGONAL,
-            layer(stat, "linerange", {"x": "score_mean", "ymin": "low", "ymax": "high"} | BY_MODEL, alpha=0.35),
+            layer(stat, "linerange", {"x": "score_mean", "ymin": "low", "ymax": "high", "alpha": "alpha"} | BY_MODEL),
             layer(stat, "point", place | BY_MODEL, size=2),
             layer(stat, "text", place | {"label": "label"}, repel=True, size=3.1),
         ]

@@ -214,7 +214,9 @@ class Stability(Diagnostic, ShiftOptions):
     def recipes(self, setting: setting.Setting) -> list[Recipe]:
         if self.by:
             stat = self.stat(Psi)
-            lines = [{"geom": "hline", "yintercept": y, "color": "grey40", "linetype": "dashed"} for y in (0.1, 0.25)]
+            lines = [
+                {"geom": "hline", "yintercept": y, "color": colors.MARK, "linetype": "dashed"} for y in (0.1, 0.25)
+            ]
             return [
                 {
                     "title": "Stability across {field}",

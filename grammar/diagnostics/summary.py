@@ -78,7 +78,7 @@ class Summary(Diagnostic):
         return [
             {
                 "title": "Summary",
-                "caption": f"Over {{n}} {{rows_noun}}, the actual {{measure}} is {{outcome_mean}}{predicted}.",
+                "caption": f"Over {{n}} {{rows_noun}}, the actual {{average}} is {{outcome_mean}}{predicted}.",
                 "layers": [{"stat": "metrics", "geom": "table"}],
             }
         ]

@@ -112,6 +112,10 @@ class Spots(Stat, SearchOptions):
         adjusted = np.minimum(1, np.maximum.accumulate(p[order] * (unsearched + np.arange(len(p), 0, -1))))
         # A pair is news only if it is clearer than each of its halves.
         news = p[order] < everything["parent"][tested][order] * (1 - 1e-9)
+        # Related fields often pick out the very same rows.
+        alike = np.column_stack([tally[name][order].astype(np.float32) for name in ("n", "wy", "ws")])
+        firsts = np.flatnonzero(news)[np.unique(alike[news], axis=0, return_index=True)[1]]
+        news = np.isin(np.arange(len(p)), firsts)
         flagged = int(np.count_nonzero(adjusted[news] < 1 - view.level))
         shown, adjusted = order[news][: self.top], adjusted[news][: self.top]
         table, _ = means(view, tally.take(shown))

@@ -84,22 +84,19 @@ def limits(firm: Array, loose: Array, scale: Scale) -> tuple[float, float]:
     low, high = firm.min(), firm.max()
     if len(loose):
         usual = np.quantile(loose, [0.15, 0.85])
-        slack = 0.5 * (high - low)
-        low, high = (
-            min(low, usual[0], max(loose.min(), low - slack)),
-            max(high, usual[1], min(loose.max(), high + slack)),
-        )
+        slack = 0.5 * max(high - low, usual[1] - usual[0])
+        low = min(low, max(loose.min(), min(low, usual[0]) - slack))
+        high = max(high, min(loose.max(), max(high, usual[1]) + slack))
     given = [None if end is None else float(forward(transform, end)) for end in scale.limits or (None, None)]
     low, high = low if given[0] is None else given[0], high if given[1] is None else given[1]
     if high - low <= max(abs(low), abs(high)) * 1e-9 + 1e-200:
         pad = abs(low if given[1] is None else high) * 0.05 or 0.05
-        low, high = (
-            (low, low + 2 * pad)
-            if given[0] is not None or (low == 0 and given[1] is None)
-            else (high - 2 * pad, high)
-            if given[1] is not None
-            else (low - pad, high + pad)
-        )
+        if given[1] is not None:
+            low = high - 2 * pad
+        elif given[0] is not None or low == 0:
+            high = low + 2 * pad
+        else:
+            low, high = low - pad, high + pad
     start, stop = backward(transform, [low, high]).tolist()
     return start, stop
 
@@ -123,6 +120,8 @@ def continuous(
                 or np.abs(np.diff(forward(axis.transform, breaks))).min() / (stop - start) * inches >= room
             ):
                 break
+        if len(ends) == 1 and not given and axis.transform in ("identity", "reverse"):
+            labels = ticks.aligned(labels)
         ranges.append(Range(pair, tuple(breaks.tolist()), tuple(labels)))
     return replace(axis, ranges=tuple(ranges))
 

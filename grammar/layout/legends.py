@@ -69,7 +69,8 @@ def _by_level(aesthetic: Aesthetic, users: list[Mark], fixed: dict[str, str], he
     shown = dict(zip(levels, text.distinct([text.wrap(level, 1.6, TICK_POINTS, 2) for level in levels]), strict=True))
     for mark in users:
         mark.table[aesthetic] = texts(shown[str(level)] for level in mark.table[aesthetic])
-    return Legend(aesthetic, heading, tuple(shown.values()), tuple(values[: len(levels)]))
+    dot = 2.0 if all(mark.geom == "point" and mark.style.size < 1 for mark in users) else None
+    return Legend(aesthetic, heading, tuple(shown.values()), tuple(values[: len(levels)]), dot=dot)
 
 
 def _hues(count: int) -> list[str]:

@@ -82,10 +82,10 @@ class _Draft:
     def _titled(self, marks: list[Mark], axis: str) -> tuple[str, Format]:
         """An axis is named after the first column that is drawn at a point on it, or else after any."""
         found = [
-            (name != axis or not mark.by_row, mark.cols[name])
+            ((not mark.options.fit, name != axis or not mark.by_row), mark.cols[name])
             for mark in marks
             for name in positions(mark, axis)
-            if name in mark.cols and mark.options.fit
+            if name in mark.cols
         ]
         title, style = min(found, key=lambda item: item[0])[1] if found else ("", "number")
         styles = [style for _, (_, style) in found if style != "number"]

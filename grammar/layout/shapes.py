@@ -11,10 +11,13 @@ _RANGE = ("xmin", "xmax", "ymin", "ymax")
 _BOX = ("x", "ymin", "lower", "middle", "upper", "ymax")
 
 
-def _gap(values: Array) -> float:
-    """The least distance between distinct positions."""
-    steps = np.diff(np.unique(values[np.isfinite(values)]))
-    return float(steps.min()) if len(steps) else 1.0
+def _gap(values: Array, groups: Array) -> float:
+    """The least distance between distinct positions within a group, or failing that between any."""
+    for parts in ([values[groups == group] for group in np.unique(groups)], [values]):
+        steps = np.concatenate([np.diff(np.unique(part[np.isfinite(part)])) for part in parts])
+        if len(steps):
+            return float(steps.min())
+    return 1.0
 
 
 def _dodge(mark: Mark, along: str, width: float) -> tuple[Array, float]:
@@ -40,7 +43,9 @@ def lower(mark: Mark, levels_on: set[str]) -> list[Mark]:
     if along in table and (mark.geom in ("col", "boxplot", "errorbar") or mark.options.position == "dodge"):
         usual = {"col": 0.9 if along in levels_on else 1.0, "boxplot": 0.7}.get(mark.geom, 0.5)
         table[along], width = _dodge(
-            mark, along, (mark.options.width or usual) * (1 if along in levels_on else _gap(table[along]))
+            mark,
+            along,
+            (mark.options.width or usual) * (1 if along in levels_on else _gap(table[along], table["group"])),
         )
     match mark.geom:
         case "line" | "step" | "area" | "ribbon":

@@ -1,6 +1,7 @@
 """Round breaks for an axis, and their labels."""
 
 import math
+import re
 
 import numpy as np
 
@@ -57,6 +58,13 @@ def dates(low: float, high: float, wanted: float) -> tuple[Array, list[str]]:
     ]
     chosen, length = next((mask, length) for mask, length in options if mask.sum() <= wanted + 1)
     return days[chosen].astype(float), [str(day)[:length] for day in days[chosen]]
+
+
+def aligned(texts: list[str]) -> list[str]:
+    """Plain numbers with equally many decimals, as ggplot2 writes them."""
+    found = [re.fullmatch(r"(-?[\d,]+)(?:\.(\d+))?(%?)", text) for text in texts]
+    digits = max((len(match[2] or "") for match in found if match), default=0)
+    return [f"{m[1]}.{(m[2] or '').ljust(digits, '0')}{m[3]}" for m in found if m] if digits and all(found) else texts
 
 
 def labels(breaks: Array, style: words.Format) -> list[str]:

@@ -46,6 +46,7 @@ GEOMS = {
     "hline": GeomRule("A horizontal line across the panel.", ("yintercept",), _STROKE),
     "vline": GeomRule("A vertical line across the panel.", ("xintercept",), _STROKE),
     "abline": GeomRule("The line y = intercept + slope x; y = x by default.", ("intercept slope",), _STROKE),
+    "blank": GeomRule("Draws nothing, but stretches the axes to take its positions in.", ("x", "y", "x y"), ""),
     "table": GeomRule("Shows the stat as a table on the page, and draws nothing.", ("",), ""),
 }
 

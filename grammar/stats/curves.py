@@ -29,6 +29,7 @@ COUNTS = {
     "false_negatives": Col("Events missed", "comma"),
     "true_negatives": Col("Others left alone", "comma"),
 }
+DEPTH = Col("Share of {share_noun} selected, best scores first", "percent")
 TOP = {
     "top_share": Col("The share in the top tenth, in whole rows", "percent"),
     "top_capture": Col("The share of events there", "percent"),
@@ -81,7 +82,7 @@ def traced(view: "View") -> Table:
 def top_tenth(view: "View") -> dict[str, float]:
     groups, _, _ = by_rank(view, view.ranking, 10)
     share, capture = groups["w"][0] / groups["w"].sum(), float(ratio(groups["wy"][0], groups["wy"].sum()))
-    return {"top_share": share, "top_capture": capture, "top_lift": capture / share}
+    return {"top_share": round(share, 3), "top_capture": capture, "top_lift": capture / share}
 
 
 class Thresholds(Stat):
@@ -157,20 +158,23 @@ class Gains(Stat):
     name = "gains"
     needs = ("never negative",)
     columns = {
-        "depth": Col("Share of {share_noun} selected, best scores first", "percent"),
+        "depth": DEPTH,
         "capture": CAPTURE,
         "lift": LIFT,
         "perfect_capture": Col("Capture by a perfect model", "percent"),
         "perfect_lift": Col("Lift of a perfect model"),
     }
-    values = TOP
+    values = TOP | {
+        "lift_reach": Col("The highest lift, or less if a spike among the first rows would flatten the rest"),
+        "cropped": Col("A footnote, if it is less", "text"),
+    }
 
     def compute(self, view: "View") -> Result:
         ranks.require_both_classes(view)
         curve, top = view.once(traced), view.once(top_tenth)
         base = curve["precision"][-1] if view.setting.binary else np.nan
         # Lift bends inside a run of ties, so the vertices of the gains curve are not enough.
-        extra = np.concatenate([np.linspace(0, 1, 201), np.nan_to_num([base, top["top_share"]])])
+        extra = np.concatenate([np.linspace(0, 1, 201), [np.nan_to_num(base)]])
         depth = np.unique(np.concatenate([curve["selected"], extra]).round(12))
         capture, perfect = np.interp(depth, curve["selected"], curve["recall"]), np.minimum(depth / base, 1)
         table = {
@@ -182,5 +186,8 @@ class Gains(Stat):
         }
         for name in ("lift", "perfect_lift"):
             table[name][0] = table[name][1]
-        shown = thinning.simplify(*table.values(), keep=np.flatnonzero(depth == round(top["top_share"], 12)))
-        return Result(take(table, shown), top)
+        shown = thinning.simplify(*table.values(), keep=np.flatnonzero(depth == 0.1))
+        highest, settled = table["lift"].max(), table["lift"][depth >= 0.005].max()
+        spike = highest > 2 * settled
+        cropped = "Among the first 0.5% the lift runs off the top." if spike else None
+        return Result(take(table, shown), top | {"lift_reach": 1.3 * settled if spike else highest, "cropped": cropped})

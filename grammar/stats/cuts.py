@@ -1,7 +1,6 @@
 """Cuts a tally into groups: by rank, by value, by level or by period."""
 
 import calendar
-import itertools
 import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Self
@@ -10,12 +9,12 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from .. import limits
-from ..arrays import Array, is_text, texts
+from ..arrays import Array, is_text
 from ..data import sql
 from ..data.tally import Tally
 from ..errors import SpecError, listing, quoted
 from ..spec.options import Numbers, Options, Shares
-from ..words import apart, exact, plural, show
+from ..words import apart, plural, show
 from .intervals import overall
 
 if TYPE_CHECKING:
@@ -125,7 +124,7 @@ class Segments:
     notes: list[str]
     breaks: Array | None
     levels: Array
-    """Where there are no breaks, the value that each of the first segments stands for."""
+    """With breaks, each range's segment, or -1 if it is empty. Without, the value of each of the first segments."""
     missing: int
     other: int
     """The numbers of those two segments, or -1."""
@@ -133,14 +132,14 @@ class Segments:
     def sql(self) -> str:
         key = self.field.key.sql
         if self.breaks is not None:
-            return f"CASE WHEN {key} IS NULL THEN {self.missing} ELSE {sql.bin_of(key, self.breaks)} END"
+            return f"CASE WHEN {key} IS NULL THEN {self.missing} ELSE {sql.bin_of(key, self.breaks, self.levels)} END"
         cases = "".join(f" WHEN {key} = {sql.literal(level)} THEN {code}" for code, level in enumerate(self.levels))
         return f"CASE WHEN {key} IS NULL THEN {self.missing}{cases} ELSE {self.other} END"
 
     def assign(self, values: Array) -> Array:
         """The segment of each value, as `sql` would give it."""
         if self.breaks is not None:
-            return np.where(np.isnan(values), self.missing, np.searchsorted(self.breaks, values))
+            return np.where(np.isnan(values), self.missing, self.levels[np.searchsorted(self.breaks, values)])
         known = {level: code for code, level in enumerate(self.levels.tolist())}
         return np.array(
             [self.missing if v is None or v != v else known.get(v, self.other) for v in values.tolist()], int
@@ -165,8 +164,11 @@ def cut(tally: Tally, field: "setting.Field", options: CutOptions, whole: bool) 
         groups[:] = other
         groups[kept] = np.arange(len(kept))
     else:
-        ends, breaks, labels = _ranges(known, field, options)
-        groups[: len(known)] = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
+        breaks, labels = _ranges(known, field, options)
+        sizes = np.diff(np.searchsorted(known.key, breaks, side="right"), prepend=0, append=len(known))
+        levels = np.where(sizes > 0, np.cumsum(sizes > 0) - 1, -1)
+        labels = [label for label, size in zip(labels, sizes, strict=True) if size]
+        groups[: len(known)] = np.repeat(levels, sizes)
     missing = len(labels) if len(known) < len(tally) else -1
     if missing >= 0:
         groups[-1] = missing
@@ -227,41 +229,40 @@ def _period_label(start: float, period: Period) -> str:
     return {"year": day[:4], "quarter": f"{day[:4]} Q{(int(day[5:7]) + 2) // 3}", "month": day[:7]}.get(period, day)
 
 
-def _ranges(known: Tally, field: "setting.Field", options: CutOptions) -> tuple[Array, Array, list[str]]:
-    """The segments' ends in the tally, the breaks between them, and their labels."""
+def _ranges(known: Tally, field: "setting.Field", options: CutOptions) -> tuple[Array, list[str]]:
+    """The rising breaks, and a label for each range that they make; some of those may be empty."""
     if options.period:
-        starts = period_starts(known.key, options.period)
-        ends = np.append(np.flatnonzero(np.diff(starts)) + 1, len(known))
-        if len(ends) > limits.MOST_FIGURES:
-            raise SpecError(f"{quoted(field.name)} spans {len(ends):,} periods. Choose a longer `period`.")
-        return ends, starts[ends[:-1]] - 0.5, [_period_label(start, options.period) for start in starts[ends - 1]]
+        starts = np.unique(period_starts(known.key, options.period))
+        if len(starts) > limits.MOST_SLICES:
+            raise SpecError(f"{quoted(field.name)} spans {len(starts):,} periods. Choose a longer `period`.")
+        return starts[1:] - 0.5, [_period_label(start, options.period) for start in starts]
+    if options.edges and field.kind == "date":
+        raise SpecError(f"{quoted(field.name)} holds dates, which are cut by `period` or `breaks`, not by `edges`.")
     if options.edges:
-        if field.kind == "date":
-            raise SpecError(
-                f"{quoted(field.name)} holds dates, which are cut by `period` or `breaks` and not by `edges`."
-            )
-        edges = np.array(options.edges)
-        ends, filled = np.unique(
-            np.append(np.searchsorted(known.key, edges, side="right"), len(known)), return_index=True
-        )
-        ends, filled = ends[ends > 0], filled[ends > 0]
-        return ends, edges[filled[:-1]], texts(range_labels([exact(edge) for edge in edges]))[filled].tolist()
-    ends = by_value(known, options.breaks)
-    breaks = known.key[ends[:-1] - 1]
-    if field.kind == "date":
-        firsts = known.key[np.append(0, ends[:-1])]
-        return (
-            ends,
-            breaks,
-            [f"{show(a, 'date')} to {show(b, 'date')}" for a, b in zip(firsts, known.key[ends - 1], strict=True)],
-        )
-    shown = [
-        text.replace(",", "") if abs(value) < 1e4 else text
-        for value, text in zip(breaks, apart(breaks, 4), strict=True)
-    ]
-    shown = [f"{text}%" for text in apart(breaks * 100, 2)] if field.percent else shown
-    return ends, breaks, range_labels(shown) if len(breaks) else [exact(known.key[0])]
+        breaks = np.array(options.edges)
+    else:
+        ends = by_value(known, options.breaks)
+        breaks = known.key[ends[:-1] - 1]
+        if field.kind == "date" or not len(breaks):
+            firsts, lasts = (level_labels(known.key[entries], field) for entries in (np.append(0, ends[:-1]), ends - 1))
+            return breaks, [_span(first, last) for first, last in zip(firsts, lasts, strict=True)]
+    if field.percent:
+        return breaks, range_labels([f"{text}%" for text in apart(breaks * 100, 2)])
+    if not (known.key % 1).any() and not (breaks % 1).any():
+        return breaks, range_labels(_plainly(breaks, 15), _plainly(breaks + 1, 15))
+    return breaks, range_labels(_plainly(breaks, 12 if options.edges else 4))
 
 
-def range_labels(breaks: list[str]) -> list[str]:
-    return [f"up to {breaks[0]}", *(" to ".join(pair) for pair in itertools.pairwise(breaks)), f"over {breaks[-1]}"]
+def _plainly(values: Array, digits: int) -> list[str]:
+    """A year has no thousands mark."""
+    pairs = zip(values, apart(values, digits), strict=True)
+    return [text.replace(",", "") if abs(value) < 1e4 else text for value, text in pairs]
+
+
+def _span(first: str, last: str) -> str:
+    return first if first == last else f"{first} to {last}"
+
+
+def range_labels(breaks: list[str], nexts: list[str] | None = None) -> list[str]:
+    """For whole numbers, `nexts` gives the value after each break, so that no value is named in two ranges."""
+    return [f"up to {breaks[0]}", *map(_span, nexts or breaks, breaks[1:]), f"over {breaks[-1]}"]

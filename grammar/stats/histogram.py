@@ -13,13 +13,23 @@ if TYPE_CHECKING:
     from ..data.view import View
 
 
-def edges_for(low: float, high: float, bins: int, whole: bool = False) -> Array:
-    """For whole numbers, each bin holds equally many of them."""
-    if whole:
-        width = np.ceil((high - low + 1) / bins)
-        return np.asarray(low - 0.5 + width * np.arange(np.ceil((high - low + 1) / width) + 1))
+def edges_for(low: float, high: float, bins: int, step: float = 0) -> Array:
+    """For values that come in steps, each bin holds equally many of them."""
+    if step:
+        width = step * np.ceil((high - low + step) / step / bins - 1e-9)
+        return np.asarray(low - step / 2 + width * np.arange(np.ceil((high - low + step) / width - 1e-9) + 1))
     pad = 0 if high > low else abs(low) / 100 or 0.01
     return np.linspace(low - pad, high + pad, bins + 1)
+
+
+def step_of(values: Array) -> float:
+    """The spacing of the even grid that these rising values lie on, or 0."""
+    gaps = np.diff(values) if 1 < len(values) <= 2000 else np.zeros(1)
+    return (
+        float(gaps.min())
+        if gaps.min() > 1e-100 and np.allclose(gaps / gaps.min(), np.rint(gaps / gaps.min()), atol=1e-6, rtol=0)
+        else 0
+    )
 
 
 def shares(rising: Tally, edges: Array) -> Array:
@@ -44,7 +54,7 @@ class Histogram(Stat):
 
     def compute(self, view: "View") -> Result:
         rising = view.ranking if view.model.reversed else view.ranking.take(slice(None, None, -1))
-        edges = edges_for(rising.key[0], rising.key[-1], self.bins)
+        edges = edges_for(rising.key[0], rising.key[-1], self.bins, step_of(rising.key))
         share = shares(rising, edges)
         height = share / share.max() * (edges[-1] - edges[0]) / 5
         return Result(

@@ -71,9 +71,9 @@ def bands(view: "View", shares: tuple[float, ...]) -> Bands:
         f"{place} {percent(round(size, 2) or size)}\n{text}".strip()
         for place, size, text in zip(places, sizes, scores, strict=True)
     ]
-    place = sql.bin_of(view.score.sql, breaks)
+    numbers = np.arange(1, len(ends) + 1)[:: 1 if turned else -1]
     notes = [f"Tied scores merge the bands into {len(ends)}."] if len(ends) <= len(shares) else []
-    return Bands(f"1 + {place}" if turned else f"{len(ends)} - {place}", labels, notes)
+    return Bands(sql.bin_of(view.score.sql, breaks, numbers), labels, notes)
 
 
 def distributions(view: "View", field: str, shares: tuple[float, ...]) -> list[Tally]:

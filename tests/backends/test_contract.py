@@ -51,7 +51,7 @@ def test_plotnine_draws_the_figures_positions_and_ranges(name):
     for figure in figures(name).values():
         for panel, (tables, ranges) in zip(figure.panels, built_by_plotnine(figure), strict=True):
             assert np.allclose(
-                [[*sorted(r[:2]), *sorted(r[2:])] for r in ranges],
+                ranges,
                 [[*panel.x.span(f), *panel.y.span(f)] for f in range(len(ranges))],
             )
             for layer, found in zip(panel.layers, tables, strict=False):
@@ -120,7 +120,7 @@ def test_ggplot2_agrees_with_plotnine(name, tmp_path):
         assert (tmp_path / f"{key}.ggplot2.png").stat().st_size > 5000
         for p, (panel, (tables, ranges)) in enumerate(zip(figure.panels, built_by_plotnine(figure), strict=True), 1):
             in_r = pd.read_csv(tmp_path / f"{key}.R.{p}.ranges").to_numpy()
-            assert np.allclose(np.sort(in_r.reshape(-1, 2)), np.sort(np.reshape(ranges, (-1, 2))), rtol=1e-8), key
+            assert np.allclose(in_r, ranges, rtol=1e-8), key
             for index, (layer, found) in enumerate(zip(panel.layers, tables, strict=False), 1):
                 theirs = pd.read_csv(tmp_path / f"{key}.R.{p}.{index}", keep_default_na=False)
                 names = sorted(layer.table.keys() & {*POSITIONS, "slope", "intercept"})

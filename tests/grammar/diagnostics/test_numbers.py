@@ -42,8 +42,8 @@ class TestSegment:
             {"s": 0.5, "y": [0, 1, 0, 1, 1], "f": [1, 2, 3, 9, None]}, {"segment": {"by": "f", "edges": [0, 2, 5, 7]}}
         )
         assert found[["segment", "n"]].to_numpy().tolist() == [
-            ["0 to 2", 2],
-            ["2 to 5", 1],
+            ["1 to 2", 2],
+            ["3 to 5", 1],
             ["over 7", 1],
             ["(missing)", 1],
         ]
@@ -195,6 +195,18 @@ class TestStability:
         )
         east = [side[side.region == "east"].s for side in (earlier, D)]
         assert metrics(report, slice={"region": "east"})["psi"] == close(self.psi(*east))
+
+    def test_a_period_is_compared_with_all_of_the_reference_and_a_range_with_its_own(self, tmp_path):
+        earlier = loans(2000, 5).assign(day=pd.Timestamp("2020-01-01"))
+        earlier.to_csv(tmp_path / "earlier.csv")
+        data, slices = D[D.x > 0], [{"by": "day", "period": "quarter"}, {"by": "x", "edges": [0, 1]}]
+        report = build(data, {"stability": {"reference": tmp_path / "earlier.csv"}}, slices=slices)
+        assert metrics(report, slice={"day": "2024 Q2"})["psi"] == close(
+            self.psi(earlier.s, data.s[data.day.dt.quarter == 2])
+        )
+        assert metrics(report, slice={"x": "0 to 1"})["psi"] == close(
+            self.psi(*(side.s[side.x.between(0, 1)] for side in (earlier, data)))
+        )
 
     def test_across_levels(self):
         found = table(D, {"stability": {"by": "region", "baseline": "north"}})
