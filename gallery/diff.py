@@ -68,6 +68,11 @@ def compare(old: Entry, new: Entry) -> Diff:
 
 def _compare(old: Entry, new: Entry) -> Diff:
     facts = list(_inputs(old, new))
+    if len({metric["event"] for side in (old, new) for metric in side["metrics"]}) == 1:
+        old, new = (
+            side | {key: [entry | {"event": None} for entry in side[key]] for key in ("metrics", "checks")}
+            for side in (old, new)
+        )
     models = [list(dict.fromkeys(metric["model"] for metric in side["metrics"])) for side in (old, new)]
     if all(len(names) == 1 for names in models) and models[0] != models[1]:
         facts.append(f"The model {models[0][0]} is compared with {models[1][0]}.")
@@ -81,11 +86,7 @@ def _compare(old: Entry, new: Entry) -> Diff:
     moved = [(a, b) for a, b in pairs if not (a and b and _same(a["value"], b["value"]))]
     failing = sum(check["failed"] for check in new["checks"])
     facts.append(f"{len(moved):,} of {len(pairs):,} metrics moved." if moved else "No metric moved.")
-    facts += (
-        [f"{failing:,} of {len(new['checks']):,} checks fail now; {len(checks):,} changed."]
-        if new["checks"] or checks
-        else []
-    )
+    facts += [f"Checks: {failing:,} failing now, and {len(checks):,} changed."] if new["checks"] or checks else []
     tables = {"Checks that changed": [["Check", "Old", "New"], *checks]}
     for title, sliced in (("Metrics that moved", False), ("Metrics that moved in slices", True)):
         rows = [_row(a, b) for a, b in moved if bool((a or b)["slice"]) == sliced]

@@ -20,6 +20,7 @@ from .manifest import Output
 from .terminal import summary
 
 _TEMPLATES = Path(__file__).parent / "templates"
+_MARKUP = r"[\\`*\[\]|#$~{}@]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?!\d)|(?<=^\d)[.)](?= )|:(?=//|\w+:)"
 _TYPES = {".png": "image/png", ".svg": "image/svg+xml", ".csv": "text/csv", ".json": "application/json"}
 
 
@@ -31,7 +32,7 @@ def prose(text: str) -> Markup:
 def markdown(text: object) -> str:
     """Text that neither GitHub nor MkDocs will read as markup, a link, maths or the end of a table's cell."""
     escaped = re.sub(
-        r"[\\`*_\[\]|#$~{}!]|^[-+]|(?<=^\d)\.|:(?=//|\w+:)|@",
+        _MARKUP,
         lambda match: f"&#{ord(match[0])};",
         html.escape(str(text), quote=False),
     )

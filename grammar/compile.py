@@ -155,7 +155,7 @@ def _compute(item: Planned, views: dict[str, View]) -> Computed:
     }
     computed = Computed({name: replace(views[name], **own) for name in item.models})
     for stat in plot.stats():
-        computed.run(stat, item.served[stat.identity])
+        computed.run(stat, item.models[1:] if stat.input == "pair" else item.models)
     return computed
 
 
@@ -170,10 +170,9 @@ def _item(item: Planned, section: Section, computed: Computed, draw: bool) -> It
     plot, grid = item.plot, item.plot.grid()
     setting, labels = next(iter(computed.views.values())).setting, grid[0][0].labels
     title = computed.short(plot.title or "") or str(plot.id)
-    sentences = computed.lines(plot.caption or "") or computed.undefined[:1]
+    sentences = computed.lines(plot.caption or "") or (computed.notes[-1:] if plot.caption else computed.undefined[:1])
     # Past two models, a sentence for each would crowd out the figure.
     sentences = sentences if len(sentences) <= 2 else sentences[:1]
-    notes = [*item.notes, *computed.notes]
     figure = None
     if draw and plot.draws:
         intervals = any({"low", "high"} & set(layer.aes.values()) for layer in plot.all_layers())
@@ -185,7 +184,7 @@ def _item(item: Planned, section: Section, computed: Computed, draw: bool) -> It
             "; ".join(text for part in (labels.subtitle or "").split("; ") for text in computed.lines(part)),
             "\n".join(filter(None, [*sentences, " ".join(dict.fromkeys(filter(None, footnotes)))])),
         )
-        figure = panels.build(grid, computed, heading, plot.size, plot.theme or setting.spec.theme, notes)
+        figure = panels.build(grid, computed, heading, plot.size, plot.theme or setting.spec.theme)
     stat = plot.stats()[0]
     return Item(
         str(plot.id),
@@ -196,7 +195,7 @@ def _item(item: Planned, section: Section, computed: Computed, draw: bool) -> It
         title,
         " ".join(sentences),
         plot.reading,
-        list(dict.fromkeys(notes)),
+        list(dict.fromkeys(item.notes + computed.notes)),
         computed.sheet(stat),
         any(layer.geom == "table" and layer.stat == stat for layer in plot.all_layers()),
         figure,
@@ -208,7 +207,7 @@ def _about(study: Study) -> str:
     spec, setting = study.spec, study.setting
     outcome, (target, *others) = quoted(spec.outcome.column), setting.targets
     if not setting.binary:
-        about = f"The outcome is {outcome}"
+        about = f"The outcome is {outcome}" + f" = {quoted(target.counted)}" * bool(target.counted)
     elif others:
         about = f"Each class of {outcome} is assessed against the rest"
     else:

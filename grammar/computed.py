@@ -54,6 +54,9 @@ class Computed:
 
     def format(self, col: Col, models: list[str]) -> Format:
         views = [self.views[name] for name in models]
+        if col.unit == "score" and len({view.model.calibrated for view in views}) > 1:
+            # Plain numbers, which no layer's percentages may override.
+            return "comma"
         return values.format_of(col.unit, views[0].setting.binary, all(view.model.calibrated for view in views))
 
     def col(self, stat: Stat, name: str) -> Col:
@@ -72,7 +75,10 @@ class Computed:
 
     def short(self, template: str) -> str:
         """Text for a title or an axis: once, if the models agree."""
-        return " / ".join(dict.fromkeys(self.variants(template).values()))
+        found = dict.fromkeys(self.variants(template).values())
+        if len(found) > 1:
+            found = dict.fromkeys(filter(None, (self.fill(template, model, values.NEUTRAL) for model in self.values)))
+        return " / ".join(found)
 
     def lines(self, template: str) -> list[str]:
         """Text that may differ by model: once, or once for each under its name."""

@@ -9,11 +9,10 @@ from .data.outcome import canonical
 from .data.view import Slice
 from .errors import Location, Problems, SpecError, choices, listing, quoted
 from .layout.marks import names_in
-from .setting import Setting
+from .setting import ModelFacts, Setting
 from .spec.diagnostic import Diagnostic, Plot, Scope
 from .spec.layers import Layer
 from .spec.options import ColumnName, walk
-from .stats.base import Stat
 from .study import Study
 
 _STANDARD_BINARY = ("summary", "decile", "ks", "roc", "sensitivity_specificity", "lift_table", "lift", "gains", "smear")
@@ -26,8 +25,6 @@ class Planned:
     source: Diagnostic
     at: Location
     models: list[str]
-    served: dict[str, list[str]]
-    """For each stat's identity, the models that it runs for."""
     cells: list[Slice | None]
     notes: list[str]
     metrics: dict[str, str] = field(default_factory=dict)
@@ -53,13 +50,13 @@ def plan(study: Study) -> list[Planned]:
         if (name := str(item.plot.id).lower()) in seen:
             problems.add(f"the id {quoted(item.plot.id)} is taken. Give this diagnostic an `id` of its own.", *item.at)
         seen.add(name)
-    owners: dict[str, Diagnostic] = {}
+    owners: dict[str, str] = {}
     for item in planned:
-        # A second diagnostic's `psi` measures something else, so it must not pass for the first one's.
-        for metric in (metric for stat in item.plot.stats() for metric in stat.metric_names(setting)):
-            item.metrics[metric] = (
-                metric if owners.setdefault(metric, item.source) is item.source else f"{item.plot.id}.{metric}"
-            )
+        # A `psi` from other options measures something else, so it must not pass for the first one.
+        for stat in item.plot.stats():
+            for metric in stat.metric_names(setting):
+                is_first = owners.setdefault(metric, stat.model_dump_json()) == stat.model_dump_json()
+                item.metrics[metric] = metric if is_first else f"{item.plot.id}.{metric}"
     count = sum(len(item.cells) for item in planned) * len(setting.targets)
     if count > study.spec.max_figures:
         problems.add(
@@ -115,46 +112,48 @@ def _expand(diagnostic: Diagnostic, at: Location, study: Study) -> list[Planned]
     setting = study.setting
     narrowed = replace(setting, models={name: setting.models[name] for name in models_in(diagnostic, setting, at)})
     cells = cells_in(diagnostic, study.slices, at)
-    planned = []
-    for plot in diagnostic.expand(narrowed):
-        models = models_in(plot, setting, at)
-        served = {stat.identity: _served(stat, models, setting, diagnostic.name) for stat in plot.stats()}
-        used = {name for stat in plot.stats() for name in (models if stat.input == "pair" else served[stat.identity])}
-        left = [name for name in models if name not in used]
-        notes = [f"Left out, as their scores only rank or they cannot be called: {listing(left)}."] if left else []
-        planned.append(Planned(plot, diagnostic, at, models, served, cells, notes))
-    _check_names(diagnostic, [item.plot for item in planned], at)
-    return planned
+    plots = diagnostic.expand(narrowed)
+    _check_names(diagnostic, plots, at)
+    served = [_served(plot, models_in(plot, setting, at), setting, diagnostic.name) for plot in plots]
+    notes = [
+        f"{quoted(name)} is left out: "
+        f"{_why_not(model, not any('callable' in stat.needs for stat in plots[0].stats()))}."
+        for name, model in narrowed.models.items()
+        if not any(name in models for models in served)
+    ]
+    return [Planned(plot, diagnostic, at, models, cells, notes) for plot, models in zip(plots, served, strict=True)]
 
 
-def _served(stat: Stat, models: list[str], setting: Setting, kind: str) -> list[str]:
-    name = quoted(stat.name if kind == "plot" else kind)
-    if "binary" in stat.needs and not setting.binary:
-        why = "with `exposure` it is a total" if setting.spec.exposure else "this one is continuous"
-        raise SpecError(f"{name}: it needs a binary outcome, and {why}.")
-    if "continuous" in stat.needs and setting.binary:
-        raise SpecError(f"{name}: it needs a continuous outcome, and this one is binary.")
-    if "never negative" in stat.needs and not setting.never_negative:
-        raise SpecError(f"{name}: it takes shares of the outcome, and this one is sometimes negative.")
-    if "calibrated" in stat.needs:
-        ranking = [model for model in models if not setting.models[model].calibrated]
-        models = [model for model in models if model not in ranking]
-        if not models or (stat.input == "pair" and ranking):
-            why = (
-                "is `reversed`"
-                if setting.models[ranking[0]].reversed
-                else "is not a probability"
-                if setting.binary
-                else "has `scale: rank`"
-            )
+def _why_not(model: ModelFacts, compared: bool) -> str:
+    if compared and not model.calibrated:
+        return (
+            f"its score {'is `reversed`' if model.reversed else 'is not on the scale of the outcome'}, so it only ranks"
+        )
+    return "it does not take these features" if model.scorer else "the model itself is not given"
+
+
+def _served(plot: Plot, models: list[str], setting: Setting, kind: str) -> list[str]:
+    """Those of the models that all of the plot's stats can serve."""
+    for stat in plot.stats():
+        name = quoted(stat.name if kind == "plot" else kind)
+        if "binary" in stat.needs and not setting.binary:
+            why = "with `exposure` it is a total" if setting.spec.exposure else "this one is continuous"
+            raise SpecError(f"{name}: it needs a binary outcome, and {why}.")
+        if "continuous" in stat.needs and setting.binary:
+            raise SpecError(f"{name}: it needs a continuous outcome, and this one is binary.")
+        if "never negative" in stat.needs and not setting.never_negative:
+            raise SpecError(f"{name}: it takes shares of the outcome, and this one is sometimes negative.")
+        first = setting.models[models[0]]
+        if "calibrated" in stat.needs and not (models := [m for m in models if setting.models[m].calibrated]):
+            why = f"for {quoted(first.name)} {_why_not(first, True)}"
             raise SpecError(
-                f"{name}: it compares scores with outcomes, and the score {quoted(ranking[0])} {why}, so it only ranks."
+                f"{name}: it compares scores with outcomes, which needs a probability or a prediction, and {why}."
             )
-    if "callable" in stat.needs and not (models := [model for model in models if setting.models[model].scorer]):
-        raise SpecError(f"{name}: it scores rows again, so it needs the model itself. Add `model: FILE`.")
-    if stat.input == "pair" and len(models) < 2:
-        raise SpecError(f"{name}: it compares two models. List them under `models`.")
-    return models[1:] if stat.input == "pair" else models
+        if "callable" in stat.needs and not (models := [m for m in models if setting.models[m].scorer]):
+            raise SpecError(f"{name}: it scores rows again, so it needs the model itself. Add `model: FILE`.")
+    if len(models) < 2 and any(stat.input == "pair" for stat in plot.stats()):
+        raise SpecError(f"{quoted(kind)}: it compares two models that do more than rank. List them under `models`.")
+    return models
 
 
 def _check_names(diagnostic: Diagnostic, plots: list[Plot], at: Location) -> None:

@@ -38,7 +38,7 @@ def schema() -> dict[str, Any]:
         if "color" in definition.get("properties", {}):
             definition["properties"]["colour"] = definition["properties"]["color"]
         if kind.shorthand and definition:
-            definitions[kind.__name__] = {"anyOf": [{"type": ["string", "number"]}, definition]}
+            definitions[kind.__name__] = {"anyOf": [{"type": ["string", "number", "array"]}, definition]}
     definitions["Scale"]["properties"]["transform"]["enum"].append("log")
     root = definitions.pop("Spec")
     written: dict[str, Any] = _as_typed(

@@ -21,11 +21,8 @@ class Field:
     dtype: Any = None
     whole: bool = False
     percent: bool = False
-
-    @property
-    def order(self) -> list[str]:
-        """The order of levels that the user's own ordered category declares."""
-        return [str(level).strip() for level in self.dtype.categories] if getattr(self.dtype, "ordered", False) else []
+    order: tuple[str, ...] = ()
+    """The order of its levels, where the spec or the table declares one."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +53,8 @@ class Target:
 
     event: str | None
     others: str
+    counted: str
+    """With `exposure`, the label whose rows are counted, if the outcome has labels."""
     outcome: str
     """The column of 0 and 1, or of amounts."""
     scores: dict[str, str]

@@ -75,6 +75,12 @@ class Sourcing:
             scorer, place = None, (*at, "file" if model.file else "function") if at else ("model",)
             with self.problems.gather(*place):
                 scorer = self._scorer(model, given.get(name) if isinstance(given, dict) else given)
+                if scorer and scorer.per_unit and not spec.exposure:
+                    raise SpecError(
+                        "this model was fitted with an offset or an exposure, which is not passed to it. Add "
+                        "`exposure` if it "
+                        "is one, or else pass a function that calls the model with its offset."
+                    )
                 if scorer is None and not model.score:
                     raise SpecError(
                         "there is nothing to assess. Add `score:` with a column of the data, or a `model:`."

@@ -44,7 +44,13 @@ def model_inputs(entry: Entry, names: list[str], spare: list[str]) -> list[Use]:
     unspaced = {name.replace(" ", "_"): name for name in names} | {name: name for name in names}
     scorer.levels = {unspaced.get(name, name): levels for name, levels in scorer.levels.items()}
     scorer.features = [unspaced.get(name, name) for name in scorer.features] or spare
+    scorer.categorical = {unspaced.get(name, name) for name in scorer.categorical}
     return [
-        Use(name, "lenient" if scorer.takes_all or name in scorer.levels else "any", scorer.at)
+        Use(
+            name,
+            "lenient" if scorer.takes_all or name in scorer.categorical else "any",
+            scorer.at,
+            name in scorer.categorical,
+        )
         for name in scorer.features
     ]

@@ -28,6 +28,8 @@ WORDS = {
     "auc_interval": "AUC's interval in brackets, if it has one",
     "independence": "What the intervals assume",
 }
+NEUTRAL = {"score_name": "Score", "beyond": "this or likelier", "or_beyond": "or likelier"}
+"""What stands in a title that several models share, where their own words differ."""
 COMMON = (
     {name: Col(about, "text") for name, about in WORDS.items()}
     | METRICS
@@ -49,7 +51,7 @@ def common(view: View) -> dict[str, Any]:
         events = f"{target.event} {spec.nouns.rows}" if by_class else spec.nouns.events or "events"
         what = f"share of {target.event}" if by_class else f"rate of {events}" if spec.nouns.events else "event rate"
     else:
-        events = spec.nouns.events or outcome
+        events = spec.nouns.events or target.counted or outcome
         what = f"{events} per unit of exposure" if spec.exposure else events
     direction = "less" if model.reversed else "more"
     auc, over = metrics.get("auc"), metrics["actual_over_expected"].value

@@ -56,14 +56,14 @@ def plain(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def to_plot(figure: Figure) -> Any:
-    """A ggplot, or for several panels a composition of them."""
+def to_plot(figure: Figure, data: pd.DataFrame | None = None) -> Any:
+    """A ggplot, or for several panels a composition of them. `data` is for any layers that a user adds."""
     rows = []
     for down, row in enumerate(figure.rows):
         plots = []
         for across, panel in enumerate(row):
             texts = {key: plain(text) for key, text in figure.texts_at(down, across).items()}
-            plot = p9.ggplot()
+            plot = p9.ggplot(data)
             plot += [
                 *_parts(panel),
                 p9.labs(x=plain(panel.x.title), y=plain(panel.y.title), **texts),

@@ -66,7 +66,8 @@ def symbol_area(size: float) -> float:
 def styled(legend: Legend) -> dict[str, Any]:
     looks: dict[str, Any] = {"linetype": DASHES, "shape": SHAPES}.get(legend.aesthetic, {})  # type: ignore[assignment]
     values = [symbol_area(value) if legend.aesthetic == "size" else looks.get(value, value) for value in legend.values]
-    guide = {"title": legend.title.split("\n") if legend.title else None}
+    guide: dict[str, Any] = {"title": legend.title.split("\n") if legend.title else None}
+    guide |= {"symbolType": "stroke", "symbolSize": 900} if legend.aesthetic == "linetype" else {}
     return {
         "field": legend.aesthetic,
         "type": "quantitative" if legend.continuous else "nominal",

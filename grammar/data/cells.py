@@ -20,6 +20,8 @@ _SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!",
 _MISSING = _NOT_AVAILABLE + _SPREADSHEET_ERRORS
 _FEW = 10
 _CURRENCY = "[$€£¥]"
+_SIGN = f"nullif(regexp_extract(v, '{_CURRENCY}', 0), '')"
+_OUTER_SPACE = r"^\s+|\s+$"
 _TIME_OF_DAY = r"[T :]\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([AaPp][Mm])? ?(Z|UTC|[+-]\d\d(:?\d\d)?)?$"
 _DAY_PATTERNS = (
     *(f"%Y{mark}%m{mark}%d" for mark in "-/."),
@@ -27,7 +29,10 @@ _DAY_PATTERNS = (
     *(mark.join(["%d", month, year]) for mark in (" ", "-", "") for month in ("%b", "%B") for year in ("%Y", "%y")),
     *("%b %d, %Y", "%B %d, %Y", "%b %d %Y"),
 )
-_MONTH_PATTERNS = ("%Y-%m", "%b-%Y", "%b %Y", "%B %Y", "%m/%Y")
+MONTH_PATTERNS = (
+    *("%Y-%m", "%Y/%m", "%m/%Y", "%m-%Y", "%m.%Y", "%Y %b", "%Y-%b"),
+    *(f"{month}{mark}{year}" for month in ("%b", "%B") for mark in ("-", " ", "") for year in ("%Y", "%y")),
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,14 @@ def cleaned(cell: str, read: Read) -> str:
     """Text without outer spaces, or null where it is blank."""
     trimmed = f"nullif(trim(CAST({cell} AS VARCHAR)), '')"
     return f"CASE WHEN {sql.one_of(trimmed, read.missing)} THEN NULL ELSE {trimmed} END" if read.missing else trimmed
+
+
+def label(cell: str, read: Read) -> str:
+    """As `cleaned`, and without outer tabs or line ends either, which are slower to look for."""
+    text = f"CAST({cell} AS VARCHAR)"
+    stray = " OR ".join(f"contains({text}, {sql.text(character)})" for character in "\t\n\r")
+    trimmed = f"regexp_replace({text}, {sql.text(_OUTER_SPACE)}, '', 'g')"
+    return cleaned(f"CASE WHEN {stray} THEN {trimmed} ELSE {text} END", read)
 
 
 def available(text: str) -> str:
@@ -59,10 +72,10 @@ def row_of(engine: Engine, relation: str, value: str, condition: str) -> tuple[s
 
 
 def date_like(value: object) -> bool:
-    return any(_parse(re.sub(_TIME_OF_DAY, "", str(value).strip()), pattern) for pattern in _DAY_PATTERNS)
+    return any(parse(re.sub(_TIME_OF_DAY, "", str(value).strip()), pattern) for pattern in _DAY_PATTERNS)
 
 
-def _parse(value: str, pattern: str) -> datetime.datetime | None:
+def parse(value: str, pattern: str) -> datetime.datetime | None:
     try:
         return datetime.datetime.strptime(value, pattern)
     except (ValueError, re.error):
@@ -117,17 +130,19 @@ class Cells:
         if not odd and not census["pointed"]:
             is_text = census["codes"] or (not census["numbers"] and self.need != "number")
             return (
-                Reading("text", self.text) if is_text else Reading("number", self.plain, whole=not census["fractions"])
+                Reading("text", label(self.cell, self.read))
+                if is_text
+                else Reading("number", self.plain, whole=not census["fractions"])
             )
         if not census["numbers"] and {value.lower() for value in odd} <= {"true", "false"}:
             return Reading("boolean", f"(lower({self.value}) = 'true')")
         if self.need != "number" and not census["numbers"] and not any(re.search(r"\d", value) for value in odd):
-            return Reading("text", self.text)
+            return Reading("text", label(self.cell, self.read))
         try:
             return (self.need != "number" and self._dates(odd)) or self._numbers(odd)
         except SpecError:
             if self.need == "lenient":
-                return Reading("text", self.text)
+                return Reading("text", label(self.cell, self.read))
             raise
 
     def _distinct(self, value: str, where: str, most: int) -> list[str]:
@@ -159,6 +174,8 @@ class Cells:
             "kinds": f"count(DISTINCT coalesce(w0, {last}))",
             "fractions": sql.count_if(_fractional(f"coalesce(w0, {last})")),
             "differ": sql.count_if(f"w0 <> {last}"),
+            "sign": f"min({_SIGN})",
+            "other_sign": f"max({_SIGN})",
             "percents": sql.count_if(f"contains(v, '%') AND coalesce(w0, {last}) <> 0"),
             "others": sql.count_if(f"NOT contains(v, '%') AND coalesce(w0, {last}) <> 0"),
         }
@@ -173,8 +190,8 @@ class Cells:
         if fitting and seen["percents"] and seen["others"]:
             lone = f"NOT contains({self.text}, '%') AND {ways[fitting[0]]} <> 0"
             self._refuse(lone, "a percent sign, as in other rows", "Write all of the column one way.")
-        if fitting and len(signs := set(re.findall(_CURRENCY, "".join(odd)))) > 1:
-            self._refuse(f"contains({self.text}, '{max(signs)}')", "one currency", "Convert the column to one.")
+        if fitting and seen["sign"] != seen["other_sign"]:
+            self._refuse(f"contains({self.text}, '{seen['other_sign']}')", "one currency", "Convert the column to one.")
         if fitting:
             return Reading("number", ways[fitting[0]], whole=not seen["fractions"] and not seen["differ"])
         best = max(ways, key=parsed.__getitem__)
@@ -186,7 +203,7 @@ class Cells:
             )
             self._refuse(f"{self.value} IS NOT NULL AND {ways[best]} IS NULL", "a number", hint)
         mixed = f"{self.name} holds numbers, and text such as {odd[0]} in {plural(strays, 'row')}; it was read as text."
-        return Reading("text", self.text, mixed if odd and strays < seen["v"] / 2 else "")
+        return Reading("text", label(self.cell, self.read), mixed if odd and strays < seen["v"] / 2 else "")
 
     def _dates(self, odd: list[str] | None = None) -> Reading | None:
         given = self.read.date_format
@@ -196,16 +213,14 @@ class Cells:
             given = None
         timed = given and re.search("%[HIM]", given)
         day = self.value if timed else f"regexp_replace({self.value}, {sql.text(_TIME_OF_DAY)}, '')"
-        if odd is not None and not any(
-            date_like(v) or (given and _parse(v, given)) for v in odd[:: len(odd) // 20 + 1]
-        ):
+        if odd is not None and not any(date_like(v) or (given and parse(v, given)) for v in odd[:: len(odd) // 20 + 1]):
             return None
         days = self._distinct(day, "TRUE", 100_000)
         probes = days[:: len(days) // 20 + 1]
-        patterns = [p for p in [given or ""] if any(_parse(value, p) for value in probes)] or [
-            p for p in _DAY_PATTERNS + (_MONTH_PATTERNS if odd is None else ()) if any(_parse(v, p) for v in probes)
+        patterns = [p for p in [given or ""] if any(parse(value, p) for value in probes)] or [
+            p for p in _DAY_PATTERNS + (MONTH_PATTERNS if odd is None else ()) if any(parse(v, p) for v in probes)
         ]
-        results = {pattern: tuple(_parse(value, pattern) for value in days) for pattern in patterns}
+        results = {pattern: tuple(parse(value, pattern) for value in days) for pattern in patterns}
         if not results:
             return None
         best = max(results, key=lambda pattern: sum(map(bool, results[pattern])))

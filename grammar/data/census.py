@@ -97,7 +97,7 @@ class Census:
         ranges = {}
         for i, (value, column) in enumerate(numbers.items()):
             more = (found["mean"][0], not found["fractions"][0]) if value == amount else ()
-            ranges[value] = Range(found[f"min{i}"][0], found[f"max{i}"][0], *more)
+            ranges[value] = Range(float(found[f"min{i}"][0]), float(found[f"max{i}"][0]), *more)
             if column and max(-ranges[value].low, ranges[value].high) > limits.LARGEST:
                 raise self.impossible(column, ("data",))
         return ranges

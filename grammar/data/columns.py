@@ -8,7 +8,7 @@ from ..spec.source import Data
 from . import cells, sql
 from .cells import Cells, Kind, Need, Reading
 from .delimited import fold
-from .engine import Engine, Storage, one_row
+from .engine import Engine, Loaded, Storage, one_row
 from .expressions import Expression
 from .sources import Source
 
@@ -27,6 +27,8 @@ class Use:
     name: str
     need: Need
     at: Location
+    as_spelt: bool = False
+    """A model takes it as a label, so it must get the very text of the file."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Column:
     dtype: Any = None
     """Its type in the user's own DataFrame."""
     whole: bool = False
+    order: tuple[str, ...] = ()
+    """The order of levels that the table itself declares."""
 
     @property
     def number(self) -> str:
@@ -74,7 +78,7 @@ class Expressions:
         return expression
 
 
-def find(name: str, names: list[str]) -> int:
+def find(name: str, names: list[str], hint: str = "") -> int:
     """A column's position: by its exact name, or else in any letter case."""
     found = [i for i, other in enumerate(names) if other == name] or [
         i for i, n in enumerate(names) if fold(n) == fold(name)
@@ -85,7 +89,7 @@ def find(name: str, names: list[str]) -> int:
         )
     if not found:
         raise SpecError(
-            f"the data has no column {quoted(name)}. {choices(name, filter(None, names), 'Its columns are')}"
+            f"the data has no column {quoted(name)}.{hint} {choices(name, filter(None, names), 'Its columns are')}"
         )
     return found[0]
 
@@ -117,19 +121,28 @@ class Columns:
             raise SpecError([])
         return column
 
+    def declared_order(self, column: Column) -> tuple[str, ...]:
+        given = (levels for name, levels in self._data.levels.items() if fold(name) == fold(column.name))
+        return tuple(next(given, column.order))
+
     def _is_derived(self, name: str) -> bool:
         return fold(name) in map(fold, self._data.columns)
 
     def load(self, uses: list[Use], expressions: Expressions, outcome: str | None) -> None:
         wanted: dict[int, Use] = {}
+        spelt: set[int] = set()
         for use in [*(use for use in uses if not self._is_derived(use.name)), *expressions.uses]:
             with self._problems.gather(*use.at):
-                position = find(use.name, self.names)
+                position = find(use.name, self.names, " Text goes in single quotes." * (use in expressions.uses))
+                spelt |= {position} if use.as_spelt else set()
                 wanted[position] = max(wanted.get(position, use), use, key=lambda u: _STRICTNESS.index(u.need))
+        for name in (name for name in self._data.levels if not self._is_derived(name)):
+            with self._problems.gather(*self._at, "levels", name):
+                find(name, self.names)
         if not wanted:
             self._problems.check()
             raise SpecError("the spec uses no column of the data.", *self._at)
-        self._read(wanted, outcome)
+        self._read(wanted, spelt, None if outcome and self._is_derived(outcome) else outcome)
         for name, expression in expressions.derived.items():
             with self._problems.gather(*self._at, "columns", name):
                 self._derive(name, expression)
@@ -144,11 +157,47 @@ class Columns:
             if column and use.need in ("number", "date") and column.kind not in (use.need, "boolean"):
                 self._problems.add(f"{quoted(use.name)} must hold {use.need}s; found {column.kind}.", *use.at)
 
-    def _read(self, wanted: dict[int, Use], outcome: str | None) -> None:
-        engine, read = self._engine, self._data.read
-        loaded = engine.load(list(wanted))
+    def _read(self, wanted: dict[int, Use], spelt: set[int], outcome: str | None) -> None:
+        loaded = self._engine.load(list(wanted))
         self.notes += loaded.notes
-        storages = engine.storage(f"SELECT * FROM {loaded.relation}")
+        storages = self._engine.storage(f"SELECT * FROM {loaded.relation}")
+        doubtful = self._doubtful(wanted, loaded, storages, outcome)
+        counts = {f"{name}{i}": count for i, column in doubtful.items() for name, count in column.census().items()}
+        counted = next((column.counted for column in doubtful.values()), "")
+        census = one_row(self._engine, sql.select(counts, loaded.relation, counted)) if counts else {}
+        selected = {}
+        for index, ((position, use), storage) in enumerate(zip(wanted.items(), storages, strict=True)):
+            with self._problems.gather(*use.at):
+                name, cell, typed = self.names[position], f"c{index}", f"t{index}"
+                if index in doubtful:
+                    reading = doubtful[index].reading(
+                        {key: census[f"{key}{index}"] for key in doubtful[index].census()}
+                    )
+                elif storage == "other" and use.need == "lenient":
+                    continue
+                else:
+                    reading = self._typed(name, cell, "text" if self._kept_as_text(name) else storage)
+                self.notes += filter(None, [reading.note])
+                selected[typed] = value = self._without_missing(reading)
+                native = self._native(cell, value, reading, index in loaded.untyped, position in spelt)
+                selected |= {f"n{index}": native} if native else {}
+                dtype, order = self._source.declared(position)
+                column = Column(
+                    name, reading.kind, typed, f"n{index}" if native else typed, dtype, reading.whole, order
+                )
+                self._stored[position] = column
+        if not selected:
+            self._problems.check()
+        self.relation = self._engine.define(sql.select(selected, loaded.relation), keep=bool(doubtful))
+
+    def _kept_as_text(self, name: str) -> bool:
+        return fold(name) in map(fold, self._data.read.text)
+
+    def _doubtful(
+        self, wanted: dict[int, Use], loaded: Loaded, storages: list[Storage], outcome: str | None
+    ) -> dict[int, Cells]:
+        """The columns whose stored type does not settle what they hold."""
+        engine, read = self._engine, self._data.read
         texts = {f"c{i}": f"CAST(c{i} AS VARCHAR)" for i, storage in enumerate(storages) if storage == "text"}
         head = engine.table(sql.select(texts or {"one": "1"}, loaded.relation) + " LIMIT 5")
         if not len(next(iter(head.values()))):
@@ -157,59 +206,48 @@ class Columns:
         counted = f"{cells.available(cells.cleaned(f'c{own[0]}', read))} IS NOT NULL" if own else "TRUE"
         decimals = {file.decimal for file in self._source.texts} - {None}
         decimal = read.decimal or (decimals.pop() if len(decimals) == 1 else None)
-        as_text = set(map(fold, read.text))
-        doubtful: dict[int, Cells] = {}
+        found = {}
         for index, ((position, use), storage) in enumerate(zip(wanted.items(), storages, strict=True)):
-            maybe_date = storage == "text" and any(map(cells.date_like, head[f"c{index}"]))
             mistyped = use.need in ("number", "date") and _KINDS.get(storage) not in (use.need, "boolean", None)
-            if (index in loaded.untyped or mistyped or maybe_date) and fold(self.names[position]) not in as_text:
-                need = "lenient" if maybe_date and not mistyped and index not in loaded.untyped else use.need
-                cell = (
-                    f"CAST(TRY_CAST(c{index} AS BIGINT) AS VARCHAR)"
-                    if storage == "float"
-                    else f"CAST(c{index} AS VARCHAR)"
+            unsettled = index in loaded.untyped or mistyped
+            maybe_date = storage == "text" and any(map(cells.date_like, head[f"c{index}"]))
+            if (unsettled or maybe_date) and not self._kept_as_text(self.names[position]):
+                cell = f"TRY_CAST(c{index} AS BIGINT)" if storage == "float" else f"c{index}"
+                need = use.need if unsettled else "lenient"
+                found[index] = Cells(
+                    engine,
+                    loaded.relation,
+                    f"CAST({cell} AS VARCHAR)",
+                    self.names[position],
+                    need,
+                    read,
+                    decimal,
+                    counted,
                 )
-                doubtful[index] = Cells(
-                    engine, loaded.relation, cell, self.names[position], need, read, decimal, counted
-                )
-        counts = {f"{name}{i}": count for i, column in doubtful.items() for name, count in column.census().items()}
-        census = one_row(engine, sql.select(counts, loaded.relation, counted)) if counts else {}
-        selected = {}
-        for index, ((position, use), storage) in enumerate(zip(wanted.items(), storages, strict=True)):
-            with self._problems.gather(*use.at):
-                name, cell = self.names[position], f"c{index}"
-                if index in doubtful:
-                    reading = doubtful[index].reading(
-                        {key: census[f"{key}{index}"] for key in doubtful[index].census()}
-                    )
-                elif storage == "other" and use.need == "lenient":
-                    continue
-                else:
-                    reading = self._typed(name, cell, "text" if fold(name) in as_text else storage)
-                self.notes += filter(None, [reading.note])
-                selected[f"t{index}"] = self._without_missing(reading)
-                if index not in loaded.untyped:
-                    selected[cell] = cell
-                dtype = self._source.content.dtypes.iloc[position] if self._source.kind == "pandas" else None
-                native = cell if cell in selected else f"t{index}"
-                self._stored[position] = Column(name, reading.kind, f"t{index}", native, dtype, reading.whole)
-        if not selected:
-            self._problems.check()
-        self.relation = engine.define(sql.select(selected, loaded.relation), keep=bool(doubtful))
+        return found
+
+    def _native(self, cell: str, value: str, reading: Reading, untyped: bool, spelt: bool) -> str | None:
+        """SQL for what a model should get, or None if that is the value as it was read."""
+        if spelt or not untyped:
+            return f"CASE WHEN {value} IS NOT NULL THEN {cell} END" if untyped or self._data.read.missing else cell
+        if reading.kind == "date":
+            moment = f"TRY_CAST({cell} AS TIMESTAMP)"
+            return f"CASE WHEN CAST({moment} AS DATE) = {value} THEN {moment} ELSE CAST({value} AS TIMESTAMP) END"
+        return None
 
     def _typed(self, name: str, value: str, storage: Storage) -> Reading:
         if storage == "other":
             raise SpecError(f"{quoted(name)} must hold numbers, text, dates or booleans, one to a row.")
         return Reading(
             _KINDS[storage],
-            cells.cleaned(value, self._data.read) if storage == "text" else value,
+            cells.label(value, self._data.read) if storage == "text" else value,
             whole=storage == "integer",
         )
 
     def _without_missing(self, reading: Reading) -> str:
         if reading.kind != "number":
             return reading.sql
-        value = f"nullif(CAST({reading.sql} AS DOUBLE), CAST('NaN' AS DOUBLE))"
+        value = f"nullif({reading.sql}, CAST('NaN' AS DOUBLE))"
         if reading.whole:
             value = f"TRY_CAST({reading.sql} AS BIGINT)"
         for code in filter(_is_number, self._data.read.missing):

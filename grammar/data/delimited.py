@@ -31,6 +31,8 @@ class TextFile:
     header_row: int
     decimal: str | None
     """The decimal mark, where the spec or the first rows settle it."""
+    unheaded: bool = False
+    """Whether the header lacks the first column's name."""
     notes: tuple[str, ...] = ()
 
     @property
@@ -51,7 +53,12 @@ def inspect(path: Path, read: Read, wanted: set[str], scratch: str, label: str =
     label = label or path.name
     head = _bytes(path, label, 1 << 20).decode("utf-8-sig", errors="replace")
     found = _find_header(path, label, head, read, wanted)
-    plain = found.header_row == 0 and not read.encoding and not re.search(r'[\0\ufffd]|[,;\t|] +"', head)
+    plain = (
+        found.header_row == 0
+        and not found.unheaded
+        and not read.encoding
+        and not re.search(r'[\0\ufffd]|[,;\t|] +"', head)
+    )
     return found if plain else tidy(path, label, read, wanted, scratch)
 
 
@@ -75,7 +82,7 @@ def _find_header(path: Path, label: str, text: str, read: Read, wanted: set[str]
         raise SpecError(f"{quoted(label)} is empty: it has no header and no rows.")
     declared = _SEPARATOR_LINE.match(lines[0])
     candidates = []
-    for delimiter in read.separator or (declared[1] if declared else ",;\t|"):
+    for delimiter in read.separator or (declared[1] if declared else ",;\t|" if re.search("[,;\t|]", text) else " "):
         rows = list(_rows(iter(lines), delimiter))
         widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
         usual = statistics.median_low(width for width in widths if width) if any(widths) else 0
@@ -88,7 +95,13 @@ def _find_header(path: Path, label: str, text: str, read: Read, wanted: set[str]
     cells = [cell for row in rows[1 - minus_index :] for cell in row]
     marks = [mark for mark, pattern in _DECIMAL.items() if any(map(pattern.fullmatch, cells))]
     decimal = read.decimal or (marks[0] if len(marks) == 1 else None)
-    return TextFile(path, label, delimiter, [name.strip() for name in rows[-minus_index]], -minus_index, decimal)
+    names, body = [name.strip() for name in rows[-minus_index]], [row for row in rows[1 - minus_index : -1] if row]
+    # R's `write.table` gives its row names no heading.
+    unheaded = (
+        len(body) > 1 and all(len(row) == len(names) + 1 for row in body) and any(row[-1].strip() for row in body)
+    )
+    unheaded = unheaded and len({row[0] for row in body}) == len(body) and lines[1 - minus_index].startswith('"')
+    return TextFile(path, label, delimiter, [""] * unheaded + names, -minus_index, decimal, unheaded)
 
 
 def tidy(path: Path, label: str, read: Read, wanted: set[str], scratch: str) -> TextFile:
@@ -111,7 +124,8 @@ def tidy(path: Path, label: str, read: Read, wanted: set[str], scratch: str) -> 
         "w", encoding="utf-8", newline="", suffix=".csv", dir=scratch, delete=False
     ) as copy:
         writer = csv.writer(copy, lineterminator="\n", quoting=csv.QUOTE_ALL)
-        for line, row in itertools.islice(_numbered(text, found), found.header_row, None):
+        writer.writerow(found.names)
+        for line, row in itertools.islice(_numbered(text, found), found.header_row + 1, None):
             if any(cell.strip() for cell in row[width:]):
                 raise SpecError(
                     f"line {line:,} of {quoted(label)} has {len(row)} fields, and the header has {width}. A value "
@@ -123,7 +137,9 @@ def tidy(path: Path, label: str, read: Read, wanted: set[str], scratch: str) -> 
     notes = (
         f"{label} has {plural(short, 'row')} with fewer fields than its header; the last fields were taken as blank.",
     )
-    return replace(found, path=Path(copy.name), delimiter=",", header_row=0, notes=notes if short else ())
+    return replace(
+        found, path=Path(copy.name), delimiter=",", header_row=0, unheaded=False, notes=notes if short else ()
+    )
 
 
 def _numbered(text: str, found: TextFile) -> Iterator[tuple[int, list[str]]]:

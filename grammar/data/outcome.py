@@ -15,6 +15,8 @@ _OBVIOUS = (("1", "0"), ("yes", "no"), ("y", "n"))
 def canonical(label: object) -> str:
     """One spelling for all the ways in which a label may be stored or typed."""
     text = str(label).strip().casefold()
+    if text[:1] == "0" and text[1:2].isdecimal():
+        return text
     try:
         number = float({"true": "1", "false": "0"}.get(text, text).replace("_", "x"))
     except ValueError:

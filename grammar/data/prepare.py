@@ -46,7 +46,8 @@ def fields_of(columns: Columns, uses: list[Use], inputs: set[str]) -> tuple[dict
             if column.value in natives:
                 selected[f"m{index}"] = column.native
             key = Key(f"f{index}", text=column.kind in ("text", "boolean"))
-            fields[name] = Field(column.name, column.kind, key, f"m{index}", column.dtype, column.whole)
+            order = columns.declared_order(column)
+            fields[name] = Field(column.name, column.kind, key, f"m{index}", column.dtype, column.whole, order=order)
     return fields, selected
 
 
@@ -104,7 +105,7 @@ def prepare(
             )
             final[aliases[name]] = f"least(greatest({formula.sql}, 0), 1)" if strays else formula.sql
         name, others = _sides(spec, event, classes, scores.spellings, rows) if event else ("", "")
-        targets.append(Target(name if binary else None, others, f"y{t}", aliases, own))
+        targets.append(Target(name if binary else None, others, "" if binary else name, f"y{t}", aliases, own))
     relation = engine.define(sql.select(final, scored, f"NOT ({' OR '.join(causes.values())})"))
 
     spread = ranges[amount] if amount else Range(0, 1)
@@ -152,7 +153,11 @@ def _is_calibrated(entry: Entry, formulas: list[Formula], ranges: dict[str, Rang
         why = "a `reversed` score is not one" if options.reversed else span
         raise SpecError(f"`scale: probability` needs the event's probability, but {why}.", *entry.at, "scale")
     if not fits and not options.reversed and options.scale is None:
-        rows.notes.append(f"{span}, so it is taken as a ranking and not as a probability.")
+        hint = " If these are percentages, divide them by 100 under `data.columns`." * (low >= 0 and high <= 100)
+        hint += " If the lowest is a code for a missing score, list it in `read: {missing: [...]}`." * (
+            low <= -1 and 0 < high <= 1
+        )
+        rows.notes.append(f"{span}, so it is taken as a ranking and not as a probability.{hint}")
     return fits and not options.reversed and options.scale != "rank"
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from ..errors import Location, SpecError, quoted
 from ..setting import Setting
 from ..spec.options import ColumnName, walk
-from . import sql
+from . import cells, sql
 from .columns import Columns, Expressions, Use
+from .delimited import fold
 from .engine import Engine, one_row
 from .prepare import fields_of
 from .scores import Entry, Scores
@@ -38,7 +39,9 @@ class Reference:
     def prepare(self, engine: Engine, columns: Columns, expressions: Expressions, notes: list[str]) -> tuple[str, int]:
         """The relation, with the same aliases as the data's, and its number of rows."""
         setting, weight = self.setting, self.setting.spec.weight or self.setting.spec.exposure
-        columns.load(self.uses(), expressions, None)
+        outcome = setting.spec.outcome.column
+        has_outcome = fold(outcome) in map(fold, columns.names)
+        columns.load(self.uses() + [Use(outcome, "lenient", self.at)] * has_outcome, expressions, None)
         for name in (use.name for use in self.uses() if use.need != "number"):
             if columns[name].kind != setting.fields[name].kind:
                 kinds = f"{columns[name].kind} here, but {setting.fields[name].kind} in the data"
@@ -49,15 +52,25 @@ class Reference:
         scores = Scores(engine, self._called, columns, fields, [])
         selected |= {"w": columns[weight].number if weight else "1"}
         stored = {alias: column.number for alias, column in scores.stored.items()}
-        scored = scores.predict(engine.define(sql.select(selected | stored, columns.relation, columns.where)))
+        known = "TRUE"
+        if has_outcome and (column := columns.get(outcome)):
+            # The data loses its rows without an outcome, so a reference that has outcomes must too.
+            known = f"{cells.available(column.key) if column.kind == 'text' else column.key} IS NOT NULL"
+            known = known if one_row(engine, sql.select({"n": sql.count_if(known)}, columns.relation))["n"] else "TRUE"
+        scored = scores.predict(
+            engine.define(sql.select(selected | stored | {"known": known}, columns.relation, columns.where))
+        )
         formulas = {t.scores[name]: formula.sql for t in setting.targets for name, formula in t.formulas.items()}
-        usable = " AND ".join(f"abs({value}) < 1e150" for value in ["w", *formulas.values()]) + " AND w > 0"
+        usable = " AND ".join(f"abs({value}) < 1e150" for value in ["w", *formulas.values()]) + " AND w > 0 AND known"
         counts = one_row(engine, sql.select({"n": "count(*)", "used": sql.count_if(usable)}, scored))
         if not counts["used"]:
             raise SpecError(
                 "the reference has no usable row. It takes the data's `where` unless it has one of its own."
             )
         if left := counts["n"] - counts["used"]:
-            notes.append(f"{left:,} rows of the reference lack a finite score or a positive weight, and are left out.")
+            notes.append(
+                f"{left:,} rows of the reference lack an outcome, a finite score or a positive weight, and "
+                "are left out."
+            )
         final = {alias: alias for alias in selected} | {t.outcome: "CAST(0 AS TINYINT)" for t in setting.targets}
         return engine.define(sql.select(final | formulas, scored, usable)), counts["used"]

@@ -133,6 +133,14 @@ class Scores:
         if names == [""] or not event:
             rule = "a continuous outcome needs one score" if not event else "several classes need a score each"
             raise SpecError(f"{rule}, but {quoted(entry.name)} has {len(names)}.", *entry.at, "score")
+        if self._shifted(entry, names, found) and set(event) & set(names):
+            raise SpecError(
+                f"{quoted(entry.name)} numbers its classes from 0, but the outcome holds "
+                f"{listing(c.label for c in found.values())}. "
+                "Say which label each output stands for, in order, with `classes: [...]`.",
+                *entry.at,
+                "model",
+            )
         if set(event) <= set(names):
             return [names.index(name) for name in event]
         if names == ["0", "1"] and alone and not {"0", "1"} >= set(found) and not isinstance(entry.options.score, dict):
@@ -145,13 +153,25 @@ class Scores:
         absent = next(name for name in event if name not in names)
         raise self._unmatched(entry, found[absent].label if absent in found else absent)
 
+    @staticmethod
+    def _shifted(entry: Entry, names: list[str], found: dict[str, Class]) -> bool:
+        """Whether the labels may have been renumbered from 0 for fitting, so that equal numbers are other classes."""
+        numbered = names == [str(k) for k in range(len(names))] and not entry.options.classes
+        return (
+            numbered
+            and not isinstance(entry.options.score, dict)
+            and "0" not in found
+            and bool(found.keys() - set(names))
+        )
+
     def verify(self, setting: Setting, relation: str) -> None:
         """Where both are given, the model must give the stored scores."""
         for entry in self.entries:
             if entry.scorer and entry.options.score:
                 inputs = self._inputs(entry)
                 wanted = {*(f.native for f in inputs), *(target.scores[entry.name] for target in setting.targets)}
-                rows = self.engine.frame(f"SELECT {', '.join(wanted)} FROM {relation} LIMIT {_CHECKED_ROWS}")
+                shuffle = f"ORDER BY hash({', '.join(f.key.sql for f in inputs)}) LIMIT {_CHECKED_ROWS}"
+                rows = self.engine.frame(f"SELECT {', '.join(wanted)} FROM {relation} {shuffle}")
                 outputs = entry.scorer.call(rows, inputs, len(self.outputs[entry.name]))
                 for target in setting.targets:
                     stored = rows[target.scores[entry.name]].to_numpy(float)
@@ -165,8 +185,8 @@ class Scores:
                         raise SpecError(
                             f"the model {quoted(entry.name)} does not reproduce its `score`: where the data has "
                             f"{number(stored[worst], 4)}, the model gives {number(own[worst], 4)}. Figures would "
-                            "then describe "
-                            "two different models. Give the model that made the scores, or remove `score`.",
+                            "then describe two different models. Give the model that made the scores, or "
+                            "remove `score`.",
                             *entry.at,
                             "score",
                         )

@@ -38,6 +38,16 @@ class Source:
         default_factory=lambda: tempfile.TemporaryDirectory(prefix="modelgram-")
     )
 
+    def declared(self, position: int) -> tuple[Any, tuple[str, ...]]:
+        """A column's type in the user's own DataFrame, and the order of its levels if it has one."""
+        dtype, levels = None, []
+        if self.kind == "pandas":
+            dtype = self.content.dtypes.iloc[position]
+            levels = list(dtype.categories) if getattr(dtype, "ordered", False) else []
+        elif self.kind == "arrow" and getattr((column := self.content.column(position)).type, "ordered", False):
+            levels = column.combine_chunks().dictionary.to_pylist()
+        return dtype, tuple(str(level).strip() for level in levels)
+
 
 def from_table(table: Any, read: Read) -> Source:
     """A table that was passed in Python."""
@@ -86,7 +96,10 @@ def _open(paths: list[Path], data: Data, base: Path, wanted: set[str]) -> Source
     formats = {"parquet"} if (base / str(data.path)).is_dir() else {_format(path) for path in paths}
     if len(formats) > 1 or None in formats:
         known = listing((suffix for suffixes in _SUFFIXES.values() for suffix in suffixes), 40)
-        raise SpecError(f"{quoted(data.path, 300)} must name files of one format, ending in one of {known}.")
+        raise SpecError(
+            f"{quoted(data.path, 300)} is not in one format that modelgram reads. Export it as CSV or Parquet, or "
+            f"any of {known}."
+        )
     source = Source("delimited", data.read, paths)
     match formats.pop():
         case "parquet":
@@ -130,6 +143,8 @@ def _sheet(path: Path, read: Read, wanted: set[str], scratch: str) -> delimited.
         heads = {name: [list(map(as_text, row)) for row in s.to_python(nrows=100)] for name, s in sheets.items()}
         found = {name: max((delimited.holds(row, wanted) for row in head), default=-1) for name, head in heads.items()}
         best = [name for name in found if found[name] == max(found.values())]
+        if not wanted:
+            best = [max(sheets, key=lambda name: sheets[name].height)]
         if len(best) > 1:
             raise SpecError(
                 f"{quoted(path.name)} has several sheets that could be meant: {listing(best)}. Set `read: "

@@ -79,6 +79,10 @@ class Tally:
         """One of the sums that `merge` would give."""
         return _run_sums(self[name][: ends[-1]], np.concatenate([[0], ends[:-1]]))
 
+    def as_stored(self, values: Array) -> Array:
+        """Typed values in the keys' own precision: in single precision, 0.8 lies just above 0.8."""
+        return values.astype(np.float32).astype(float) if _is_single(self.key) else values
+
     def chunks(self) -> Iterator["Tally"]:
         """Pieces that fit the processor's cache, for sums over a long tally."""
         return (self.take(slice(start, start + 32_768)) for start in range(0, len(self), 32_768))
@@ -111,6 +115,18 @@ class Tally:
         part = np.nan_to_num(ratio(np.maximum(overlap, 0), np.diff(edges)))
         sums = pieces._each(lambda column, squared: (part**2 if squared else part) @ column)
         return replace(pieces, key=self.key[cut], sums=sums)
+
+
+def _is_single(values: Array) -> bool:
+    some = values[:: len(values) // 200 + 1]
+    return not is_text(some) and bool(
+        np.array_equal(some, some.astype(np.float32), equal_nan=True) and np.nansum(some % 1)
+    )
+
+
+def shortest(values: Array) -> Array:
+    """Values of single precision as the decimals that they were meant to be."""
+    return values.astype(np.float32).astype(str).astype(float) if _is_single(values) else values
 
 
 def _run_sums(column: Array, starts: Array) -> Array:

@@ -55,9 +55,9 @@ class DoubleLift(Diagnostic, GroupOptions):
     )
 
     def recipes(self, setting: Setting) -> list[Recipe]:
-        first, *others = setting.models
+        first, *others = [name for name, model in setting.models.items() if model.calibrated] or [""]
         if not others:
-            raise SpecError("`double_lift` compares two models. List them under `models`.")
+            raise SpecError("`double_lift` compares two models that do more than rank. List them under `models`.")
         stat = self.stat(RatioGroups)
         recipe = {
             "title": "Double lift: {model} against {first}",

@@ -96,6 +96,8 @@ class Responses(_OfFeature):
         )
         name = view.setting.fields[self.feature].name
         effect = f"changing {name} from {start} to {stop} moves the typical score from {before} to {after}"
+        if start == stop:
+            effect, before = f"{name} is nearly always {start}, so the sweep hardly changes it", ""
         return Result(
             table,
             {
@@ -174,6 +176,7 @@ class Marginal(Diagnostic, SweepOptions):
     """How the model responds to each feature, in bands from its highest scores to its lowest. Needs the model."""
 
     name = "marginal"
+    shorthand = "features"
     guide = (
         "Columns run from the highest scores to the lowest. Below: what the feature looks like there. Above: the "
         "scores that "

@@ -92,6 +92,7 @@ class Segment(Diagnostic, SegmentOptions):
     """Mean outcome against mean score for each segment of a field, which need not be an input of the model."""
 
     name = "segment"
+    shorthand = "by"
     guide = (
         "Each point is one segment. Where its interval misses the prediction, the model is off for that kind of row."
     )

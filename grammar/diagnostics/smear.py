@@ -154,10 +154,9 @@ def _calibration(cloud: Recipe, dots: Dots) -> Recipe:
 
 def _lift(cloud: Recipe, dots: Dots) -> Recipe:
     return {
-        "title": "Lift above each score",
-        "guide": "The black line says how many times likelier an event is among rows with at least that score. "
-        "At the far "
-        "end it rests on few rows.",
+        "title": "Lift at each cut-off",
+        "guide": "The black line says how many times likelier an event is among the rows that a cut-off there "
+        "would select. Where they are few, it jumps about.",
         "caption": TOP_CAPTION,
         "table": "thresholds",
         "labels": {"y": "Lift among {rows_noun} that score {beyond}"},
@@ -171,9 +170,9 @@ def _lift(cloud: Recipe, dots: Dots) -> Recipe:
 
 def _capture(cloud: Recipe, dots: Dots) -> Recipe:
     return {
-        "title": "Share of {events_noun} above each score",
-        "guide": "Each red dot is an event, at the share of all events that score at least as high. The blue strip "
-        "is everyone else.",
+        "title": "Share of {events_noun} caught at each cut-off",
+        "guide": "Each red dot is an event, at the share of all events that a cut-off there would catch. The blue "
+        "strip is everyone else.",
         "caption": TOP_CAPTION,
         "table": "thresholds",
         "labels": {"y": "Share of all {events_noun} that score {beyond}"},

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from .. import colors, setting
-from ..arrays import Array, codes, is_text, stack, table_of
+from .. import colors, limits, setting
+from ..arrays import Array, Table, is_text, stack, table_of, take
 from ..data.tally import Tally, collapse
 from ..data.view import View
 from ..errors import SpecError, choices, listing, quoted
@@ -57,67 +57,64 @@ class Shift:
     """Each bin's part of the index, for each population but the base."""
 
 
-def _shifts(view: View, options: str) -> tuple[list[Shift], list[str]]:
-    self = ShiftOptions.model_validate_json(options)
-    score = setting.Field("score", "number", view.score, "", percent=view.setting.binary and view.model.calibrated)
-    fields = [score, *(view.setting.fields[name] for name in self.features)]
-    shifts, notes = [], []
-    for field in fields:
-        (base_name, (keys, weights)), *others = _populations(view, self, field).items()
-        if not len(keys) or not others:
-            raise Undefined("There is only one population here, so there is no stability index.")
-        distinct, sums = collapse(keys, {"w": weights.astype(float)})
-        base = Tally(distinct, dict.fromkeys(("n", "w", "ws"), sums["w"]) | {"n": np.ones(len(distinct))})
-        way = {"breaks": list(np.arange(1, self.groups) / self.groups) or [0.5], "max_levels": 2 * self.groups}
-        segments = cut(
-            base, field, CutOptions.model_validate(way | ({"as": "continuous"} if field is score else {})), whole=False
-        )
-        notes += segments.notes
-        bins, shares = [*segments.labels, OTHER, MISSING], {}
-        for name, (values, w) in [(base_name, (keys, weights)), *others]:
-            absent = np.equal(values, None) if is_text(values) else np.isnan(values)  # type: ignore[call-overload]
-            placed = segments.assign(values)
-            placed = np.where(placed >= 0, placed, len(segments.labels) + absent)
-            shares[name] = np.bincount(placed, w, len(bins)) / w.sum()
-        used = np.sum(list(shares.values()), axis=0) > 0
-        shares = {name: share[used] for name, share in shares.items()}
-        filled = {name: np.where(share > 0, share, _EMPTY) for name, share in shares.items()}
-        parts = {
-            name: (filled[name] - filled[base_name]) * np.log(filled[name] / filled[base_name]) for name, _ in others
-        }
-        if empty := [name for name, share in shares.items() if not share.all()]:
-            notes.append(
-                f"{quoted(field.name)} has an empty bin in {listing(empty, 6)}; the index counts it as a "
-                "share of 0.01%."
-            )
-        shifts.append(Shift(field.name, [label for label, kept in zip(bins, used, strict=True) if kept], shares, parts))
-    return shifts, notes
+Population = tuple[Array, Table]
+"""A field's values, and their sums `w` and `n`."""
 
 
-def _populations(view: View, options: ShiftOptions, field: setting.Field) -> dict[str, tuple[Array, Array]]:
-    """The field's values and their weights in each population, the base first."""
+def _shifts(view: View, typed: str) -> tuple[list[Shift], list[str]]:
+    options = ShiftOptions.model_validate_json(typed)
+    notes: list[str] = []
+    features = [view.setting.fields[name] for name in options.features]
+    name = "the score" if any(field.name == "score" for field in features) else "score"
+    score = setting.Field(name, "number", view.score, "", percent=view.setting.binary and view.model.calibrated)
+    return [
+        _shift(field, _populations(view, options, field), options.groups, notes) for field in [score, *features]
+    ], notes
+
+
+def _shift(field: setting.Field, populations: dict[str, Population], groups: int, notes: list[str]) -> Shift:
+    (base_name, (keys, sums)), *others = populations.items()
+    if not len(keys) or not others:
+        raise Undefined("There is only one population here, so there is no stability index.")
+    base = Tally(*collapse(keys, sums | {"ws": sums["w"]}))
+    way = {"breaks": list(np.arange(1, groups) / groups) or [0.5], "max_levels": min(2 * groups, limits.LEVELS)}
+    # A score is cut into ranges, unless it has one value, which no range could tell from any other.
+    way |= {"as": "continuous"} if not field.native and len(base) > 1 else {}
+    segments = cut(base, field, CutOptions.model_validate(way), whole=False)
+    notes += segments.notes
+    bins, shares = [*segments.labels, OTHER, MISSING], {}
+    for name, (values, own) in populations.items():
+        absent = np.equal(values, None) if is_text(values) else np.isnan(values)  # type: ignore[call-overload]
+        placed = segments.assign(values)
+        placed = np.where(placed >= 0, placed, len(segments.labels) + absent)
+        shares[name] = np.bincount(placed, own["w"], len(bins)) / own["w"].sum()
+    used = np.sum(list(shares.values()), axis=0) > 0
+    shares = {name: share[used] for name, share in shares.items()}
+    filled = {name: np.where(share > 0, share, _EMPTY) for name, share in shares.items()}
+    parts = {name: (filled[name] - filled[base_name]) * np.log(filled[name] / filled[base_name]) for name, _ in others}
+    if empty := [name for name, share in shares.items() if not share.all()]:
+        notes.append(f"{quoted(field.name)} has an empty bin in {listing(empty, 6)}; it counts as a share of 0.01%.")
+    return Shift(field.name, [label for label, kept in zip(bins, used, strict=True) if kept], shares, parts)
+
+
+def _populations(view: View, options: ShiftOptions, field: setting.Field) -> dict[str, Population]:
+    """The base comes first."""
     if options.reference:
         sides = {_REFERENCE: view.reference(options.reference).by(field.key), _CURRENT: view.by(field.key)}
-        return {name: (tally.key, tally["w"]) for name, tally in sides.items()}
+        return {name: (tally.key, {"w": tally["w"], "n": tally["n"]}) for name, tally in sides.items()}
     by = view.setting.fields[str(options.by)]
-    levels = cut(
-        view.by(by.key), by, CutOptions(period=options.period) if options.period else CutOptions(), not view.cell.slice
-    )
+    way = CutOptions(period=options.period) if options.period else CutOptions()
+    levels = cut(view.by(by.key), by, way, whole=not view.cell.slice)
     if options.baseline and options.baseline not in levels.labels:
         problem = f"{quoted(by.name)} has no level {quoted(options.baseline)}"
         if view.cell.slice:
             raise Undefined(f"{problem} here, so there is no stability index.")
-        raise SpecError(
-            f"{problem}. {choices(options.baseline, levels.labels)}",
-        )
-    ((group, values, sums),) = view.pairs([(by.key, field.key)], ["w"])
-    if levels.breaks is None:
-        distinct, positions = codes(group) if is_text(group) else np.unique(group, return_inverse=True)
-        level = levels.assign(np.array(distinct, dtype=group.dtype))[positions]
-    else:
-        level = levels.assign(group)
+        raise SpecError(f"{problem}. {choices(options.baseline, levels.labels)}")
+    ((group, values, sums),) = view.pairs([(by.key, field.key)], ["w", "n"])
+    level = levels.assign(group)
     order = sorted(enumerate(levels.labels), key=lambda item: item[1] != options.baseline)
-    return {label: (values[level == code], sums["w"][level == code]) for code, label in order}
+    members = {label: np.flatnonzero(level == code) for code, label in order}
+    return {label: (values[own], take(sums, own)) for label, own in members.items()}
 
 
 class _ShiftStat(Stat, ShiftOptions):

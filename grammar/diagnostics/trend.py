@@ -72,6 +72,7 @@ class Trend(Diagnostic, TrendOptions):
     """Mean outcome, with its interval, and mean score along dates or another ordered field."""
 
     name = "trend"
+    shorthand = "by"
     guide = "The coloured line should stay inside the grey band around what really happened. A widening gap is drift."
     by: Many[Column] = Field(min_length=1, description="The fields; each gets a figure.")
 

@@ -58,8 +58,10 @@ class Spots(Stat, SearchOptions):
             "p_value": Col("p-value", "p"),
             "p_adjusted": Col("p-value after Holm", "p"),
             "flagged": Col("Flagged", "text"),
+            "flag": Col("A label for the flagged", "text"),
         }
     )
+    working = ("flag",)
     values = {
         "finding": Col("What the search found, in words", "text"),
         "tested": Col("How many segments were tested", "comma"),
@@ -123,7 +125,14 @@ class Spots(Stat, SearchOptions):
         table = (
             {"segment": tally.key[shown]}
             | table
-            | table_of({"p_value": p[shown], "p_adjusted": adjusted, "flagged": verdicts})
+            | table_of(
+                {
+                    "p_value": p[shown],
+                    "p_adjusted": adjusted,
+                    "flagged": verdicts,
+                    "flag": ["flagged\n" * (v == "yes") for v in verdicts],
+                }
+            )
         )
         finding = (
             f"{plural(flagged, 'differs', 'differ')} from the prediction by more than chance explains, most "
@@ -162,15 +171,7 @@ class WeakSpots(Diagnostic, SearchOptions):
 
     def recipes(self, setting: Setting) -> list[Recipe]:
         stat = self.stat(Spots)
-        mark = layer(
-            stat,
-            "text",
-            {"x": "outcome_mean", "y": "segment"},
-            label="flagged\n",
-            keep={"flagged": "yes"},
-            vjust=0.15,
-            size=2.8,
-        )
+        mark = layer(stat, "text", {"x": "outcome_mean", "y": "segment", "label": "flag"}, vjust=0.15, size=2.8)
         recipe = {
             "title": "Where the model is most wrong",
             "caption": "Of {tested} segments searched, {finding}.",

@@ -32,7 +32,11 @@ def legends(marks: list[Mark], fixed: dict[str, str], title: str | None) -> tupl
             ends = (float(np.nanmin(values)), float(np.nanmax(values))) if np.isfinite(values).any() else (0.0, 1.0)
             for mark in users:
                 mark.table[aesthetic] = np.nan_to_num(mark.table[aesthetic].astype(float), nan=ends[0])
-            ends = ends if ends[0] < ends[1] else (ends[0], ends[0] + (abs(ends[0]) or 1))
+            if ends[0] == ends[1]:
+                # One value needs no scale.
+                for mark in users:
+                    del mark.table[aesthetic]
+                continue
             found.append(
                 Legend(aesthetic, heading, ends, _SIZES if aesthetic == "size" else colors.GRADIENT, continuous=True)
             )

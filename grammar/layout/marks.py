@@ -8,6 +8,7 @@ import numpy as np
 from .. import colors, words
 from ..arrays import Array, Table, codes, height, is_text, stack, table_of, take, texts
 from ..computed import Computed
+from ..errors import listing, quoted
 from ..figure import X_COLUMNS, Y_COLUMNS, Style, Tip
 from ..spec import layers
 from ..stats.base import Col, Result, Stat
@@ -116,6 +117,8 @@ def _part(layer: layers.Layer, stat: Stat, result: Result, model: str, computed:
     for name, wanted in layer.keep.items():
         column = table[name] if name in table else np.repeat(texts([values.get(name)]), height(table))
         table = take(table, np.array([words.show(value, "exact") in wanted for value in column.tolist()], dtype=bool))
+        if not height(table) and height(result.table):
+            computed.notes.append(f"A layer is empty: `keep` finds no row where {quoted(name)} is {listing(wanted)}.")
     mapping = layer.aes | ({"facet": facet} if facet and (facet in table or facet in values) else {})
     by_row = any(name in table for aesthetic, source in mapping.items() for name in names_in(aesthetic, source))
     columns: dict[str, Any] = dict(layer.constants())

@@ -39,10 +39,22 @@ class Heading:
     caption: str
 
 
+def _mixes_scales(panel: layers.Panel, computed: Computed) -> bool:
+    """Whether several models' scores run along x, and some of them only rank. Each then needs an axis of its own."""
+    units = [computed.col(layer.stat, layer.aes["x"]).unit for layer in panel.layers if layer.stat and "x" in layer.aes]
+    return (
+        "score" in units
+        and len(computed.views) > 1
+        and not all(view.model.calibrated for view in computed.views.values())
+    )
+
+
 class _Draft:
     """A panel whose marks are in place, and whose size is not yet known."""
 
-    def __init__(self, spec: layers.Panel, computed: Computed, notes: list[str]) -> None:
+    def __init__(self, spec: layers.Panel, computed: Computed) -> None:
+        if not spec.facet and _mixes_scales(spec, computed):
+            spec = spec.model_copy(update={"facet": layers.Facet(by="model", scales="free_x")})
         self.spec, self.computed = spec, computed
         by = spec.facet.by if spec.facet else None
         bound = [bind(layer, computed, by) for layer in spec.layers if layer.geom != "table"]
@@ -60,7 +72,7 @@ class _Draft:
         for axis in set("xy") - levels_on:
             transform = getattr(spec.scales, axis).transform
             if dropped := axes.confine(marks, axis, transform):
-                notes.append(f"{plural(dropped, 'point')} cannot be shown on a {transform} axis.")
+                computed.notes.append(f"{plural(dropped, 'point')} cannot be shown on a {transform} axis.")
         self.marks = [mark for mark in map(shapes.drop_undefined, marks) if height(mark.table)]
         self.legends = self._legends()
 
@@ -200,10 +212,9 @@ def build(
     heading: Heading,
     size: tuple[float, float] | None,
     theme: Theme,
-    notes: list[str],
 ) -> Figure | None:
     """None where no stat has anything to draw."""
-    drafts = [[_Draft(panel, computed, notes) for panel in row] for row in grid]
+    drafts = [[_Draft(panel, computed) for panel in row] for row in grid]
     if not any(mark.options.stat for row in drafts for draft in row for mark in draft.marks):
         return None
     natural = [[draft.natural_size() for draft in row] for row in drafts]

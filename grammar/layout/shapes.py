@@ -40,7 +40,11 @@ def lower(mark: Mark, levels_on: set[str]) -> list[Mark]:
     sideways = "xmin" in table and "y" in table if mark.geom != "col" else levels_on == {"y"}
     along, across = ("y", "x") if sideways or (levels_on == {"y"} and mark.geom == "point") else ("x", "y")
     width = 0.0
-    if along in table and (mark.geom in ("col", "boxplot", "errorbar") or mark.options.position == "dodge"):
+    if (
+        along in table
+        and mark.geom != "path"
+        and (mark.geom in ("col", "boxplot", "errorbar") or mark.options.position == "dodge")
+    ):
         usual = {"col": 0.9 if along in levels_on else 1.0, "boxplot": 0.7}.get(mark.geom, 0.5)
         table[along], width = _dodge(
             mark,
@@ -50,9 +54,17 @@ def lower(mark: Mark, levels_on: set[str]) -> list[Mark]:
     match mark.geom:
         case "line" | "step" | "area" | "ribbon":
             mark.table = table = take(table, np.lexsort((table["x"], table["group"])))
+            if mark.geom == "line":
+                return lower(replace(mark, geom="path"), levels_on)
             if mark.geom == "area":
                 return [mark.but("ribbon", {"ymin": np.zeros(height(table)), "ymax": table["y"]}, ("y",))]
-            return [replace(mark, geom="path" if mark.geom == "line" else mark.geom, loose=mark.geom == "ribbon")]
+            return [replace(mark, loose=mark.geom == "ribbon")]
+        case "path" if "color" in table and not is_text(table["color"]):
+            # A colour that changes along a line is drawn piece by piece.
+            ordered = take(table, np.argsort(table["group"], kind="stable"))
+            starts = np.flatnonzero(np.diff(ordered["group"]) == 0)
+            pieces = take(ordered, starts) | {"xend": ordered["x"][starts + 1], "yend": ordered["y"][starts + 1]}
+            return [replace(mark, geom="segment", table=pieces)]
         case "col":
             sides = {f"{along}min": table[along] - width / 2, f"{along}max": table[along] + width / 2}
             ends = {f"{across}min": np.zeros(height(table)), f"{across}max": table[across]}

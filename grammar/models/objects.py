@@ -22,7 +22,9 @@ def from_object(model: Any) -> Scorer:
     if "catboost" in libraries:
         return _catboost(model)
     if "statsmodels" in libraries and hasattr(model, "params"):
-        return _statsmodels(model)
+        scorer = _statsmodels(model)
+        scorer.per_unit = any(np.any(getattr(model.model, name, None)) for name in ("offset", "exposure"))
+        return scorer
     if hasattr(model, "predict") or hasattr(model, "predict_proba"):
         return _estimator(model)
     if callable(model):
@@ -60,7 +62,13 @@ def _estimator(model: Any) -> Scorer:
         predict = partial(_unnamed, predict)
     levels = dict(_encoded_levels(model))
     return Scorer(
-        predict, names, None if classes is None else _labels(classes), levels, width=width, takes_all=not width
+        predict,
+        names,
+        None if classes is None else _labels(classes),
+        levels,
+        set(levels),
+        width=width,
+        takes_all=not width,
     )
 
 
@@ -68,14 +76,20 @@ def _unnamed(predict: Any, frame: Any) -> Any:
     return predict(frame.to_numpy())
 
 
-def _encoded_levels(step: Any) -> Iterator[tuple[str, Sequence[Any]]]:
-    """The levels known to the encoders that see the data before anything else changes it."""
-    if hasattr(step, "categories_") and hasattr(step, "feature_names_in_"):
-        for name, levels in zip(step.feature_names_in_, step.categories_, strict=True):
+def _encoded_levels(step: Any, names: Sequence[Any] = ()) -> Iterator[tuple[str, Sequence[Any]]]:
+    """The levels known to the encoders that see the data before anything but an imputer has changed it."""
+    names = list(getattr(step, "feature_names_in_", names))
+    if len(getattr(step, "categories_", ())) == len(names) > 0:
+        for name, levels in zip(names, step.categories_, strict=True):
             yield str(name), [level for level in levels.tolist() if level is not None and level == level]
-    inner = [part[1] for part in [*getattr(step, "steps", [])[:1], *getattr(step, "transformers_", [])]]
-    for part in [*inner, *filter(None, [getattr(step, "best_estimator_", None)])]:
-        yield from _encoded_levels(part)
+    steps = [part for _, part in getattr(step, "steps", [])]
+    inner = [(part, names) for part in steps if not type(part).__name__.endswith("Imputer")][:1]
+    inner += [(part, []) for _, part, _ in getattr(step, "transformers_", [])]
+    wrapped = [getattr(step, name, None) for name in ("best_estimator_", "estimator_", "regressor_", "_preprocessor")]
+    wrapped += [own.estimator for own in getattr(step, "calibrated_classifiers_", [])[:1]]
+    wrapped += getattr(step, "named_estimators_", {}).values()
+    for part, seen in [*inner, *((part, ()) for part in wrapped if part is not None)]:
+        yield from _encoded_levels(part, seen)
 
 
 def _lightgbm(model: Any) -> Scorer:
@@ -93,12 +107,16 @@ def _lightgbm(model: Any) -> Scorer:
     summaries = re.findall(r"^feature_infos=(.*)", header, re.MULTILINE)[0].split()
     coded = [name for name, summary in zip(names, summaries, strict=True) if summary[0] not in "[n"]
     unnamed = names == [f"Column_{index}" for index in range(len(names))]
-    scorer = Scorer(predict, [] if unnamed else names, classes, as_category=True, width=len(names))
-    if len(coded) == len(levels):
-        scorer.levels = dict(zip(coded, levels, strict=True))
-    else:
-        scorer.unnamed_levels = levels
-    return scorer
+    return Scorer(
+        predict,
+        [] if unnamed else names,
+        classes,
+        {},
+        set(coded),
+        as_category=True,
+        unnamed_levels=levels,
+        width=len(names),
+    )
 
 
 def _xgboost(model: Any) -> Scorer:
@@ -122,7 +140,7 @@ def _xgboost(model: Any) -> Scorer:
             raise SpecError(
                 "this XGBoost model has categorical features but not their levels. Fit it with XGBoost 3.1 or later."
             )
-    return Scorer(predict, names, classes, levels, as_category=True, width=booster.num_features())
+    return Scorer(predict, names, classes, levels, set(levels), as_category=True, width=booster.num_features())
 
 
 def _boosted(booster: Any, rounds: tuple[int, int], frame: Any, margin: bool = False) -> Any:
@@ -145,7 +163,8 @@ def _catboost(model: Any) -> Scorer:
     kind = "Probability" if classes else "Exponent" if loss.startswith(("Poisson", "Tweedie")) else "RawFormulaVal"
     predict = partial(_catboost_predict, model, kind)
     unnamed = names == [str(index) for index in range(len(names))]
-    return Scorer(predict, [] if unnamed else names, classes, width=len(names))
+    labelled = {names[position] for position in model.get_cat_feature_indices()}
+    return Scorer(predict, [] if unnamed else names, classes, {}, labelled, width=len(names))
 
 
 def _catboost_predict(model: Any, kind: str, frame: Any) -> Any:

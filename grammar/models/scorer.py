@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arrays import Array
-from ..errors import SpecError, first_line, quoted
-from ..words import exact
+from ..errors import SpecError, first_line, listing, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,14 +25,18 @@ class Scorer:
     """The label of each output; one blank for a single number; None until the model has been called."""
     levels: dict[str, Sequence[Any]] = field(default_factory=dict)
     """For each feature that was fitted as categorical, its levels."""
+    categorical: set[str] = field(default_factory=set)
+    """The features that it takes as labels, whether or not it lists their levels."""
     as_category: bool = False
-    """Whether those features must arrive as pandas categories."""
+    """Whether features with levels must arrive as pandas categories."""
     unnamed_levels: list[Sequence[Any]] = field(default_factory=list)
     """LightGBM lists levels in order of the features, without saying which features have them."""
     width: int = 0
     """The number of inputs, for a model that knows only that."""
     takes_all: bool = False
     """Whether, without `features`, it may be handed every column."""
+    per_unit: bool = False
+    """Whether it was fitted with an offset or an exposure, which it is not given again."""
     name: str = ""
     at: tuple[str | int, ...] = ()
 
@@ -43,17 +46,16 @@ class Scorer:
 
         try:
             with warnings.catch_warnings(action="ignore"):
-                levels = self.levels or self._assign_levels(inputs)
-                pairs = zip(self.features, inputs, strict=True)
-                frame = pd.DataFrame({name: self._as_fitted(rows[f.native], f, levels.get(name)) for name, f in pairs})
-                result = self.predict(frame.reset_index(drop=True))
+                result = self.predict(self._inputs(rows, inputs))
                 if self.classes is None and isinstance(result, pd.DataFrame) and result.shape[1] > 1:
                     self.classes = [str(label) for label in result.columns]
                 scores = np.asarray(result, dtype=float)
         except SpecError:
             raise
         except (Exception, SystemExit) as error:
-            raise self.fault(f"raised {type(error).__name__}: {first_line(error)}") from error
+            gaps = [name for name, f in zip(self.features, inputs, strict=True) if rows[f.native].isna().any()]
+            hint = f" Values are missing in {listing(gaps, 8)}; `where` can leave those rows out." * bool(gaps)
+            raise self.fault(f"raised {type(error).__name__}: {first_line(error)}{hint}") from error
         scores = scores[:, None] if scores.ndim == 1 else scores
         if scores.ndim != 2 or len(scores) != len(rows):
             raise self.fault(f"returned the wrong length: an array of shape {np.shape(result)} for {len(rows):,} rows.")
@@ -69,59 +71,28 @@ class Scorer:
     def fault(self, what: str) -> SpecError:
         return SpecError(f"the model {quoted(self.name)} {what}", *self.at)
 
-    def _assign_levels(self, inputs: Sequence["Field"]) -> dict[str, Sequence[Any]]:
-        if not self.unnamed_levels:
-            return {}
-        names = [
-            name
-            for name, f in zip(self.features, inputs, strict=True)
-            if f.kind == "text" or hasattr(f.dtype, "categories")
-        ]
-        if len(names) != len(self.unnamed_levels):
-            raise self.fault(
-                f"was fitted on {len(self.unnamed_levels)} category columns, but {len(names)} of its features are text."
-            )
-        return dict(zip(names, self.unnamed_levels, strict=True))
-
-    def _as_fitted(self, column: "pd.Series[Any]", source: "Field", levels: Sequence[Any] | None) -> "pd.Series[Any]":
+    def _inputs(self, rows: "pd.DataFrame", fields: Sequence["Field"]) -> "pd.DataFrame":
         import pandas as pd
 
-        if levels is None and hasattr(source.dtype, "categories"):
-            return self._as_fitted(column, source, source.dtype.categories).astype(source.dtype)
-        if levels is not None:
-            known = {_spelling(level): level for level in levels}
-            if all(not isinstance(level, str) for level in levels):
-                known |= {"0" * pad + name: level for name, level in known.items() for pad in range(1, 6)}
-            own = set(levels)
-            seen = {
-                value: value if value in own else known.get(_spelling(value), value)
-                for value in column.dropna().unique()
-            }
-            column = column.astype(object).map(seen)
-            if self.as_category:
-                return pd.Series(
-                    pd.Categorical(column.where(column.isin(own)), categories=list(levels)), index=column.index
+        from . import inputs
+
+        columns, levels = [rows[field.native].reset_index(drop=True) for field in fields], self.levels
+        if self.unnamed_levels:
+            pairs = zip(self.features, fields, strict=True)
+            likely = [
+                name in self.categorical or f.kind == "text" or hasattr(f.dtype, "categories") for name, f in pairs
+            ]
+            owners = inputs.assign(columns, self.unnamed_levels, likely)
+            levels = {self.features[i]: own for i, own in zip(owners, self.unnamed_levels, strict=True)}
+        frame = {}
+        for name, source, column in zip(self.features, fields, columns, strict=True):
+            if name not in levels:
+                frame[name] = inputs.as_stored(column, source, name in self.categorical and not self.as_category)
+            elif column.nunique() > 1 and len(rows) > 50 and not inputs.matches(column, levels[name]):
+                found, known = listing(column.dropna().unique(), 5), listing(levels[name], 5)
+                raise self.fault(
+                    f"knows none of the values of {quoted(name)}: the data has {found}, and the model {known}."
                 )
-            return column.infer_objects()
-        if source.dtype is not None and source.dtype != object:
-            zone = getattr(source.dtype, "tz", None)
-            return (
-                column.dt.tz_localize(zone, ambiguous=True, nonexistent="shift_forward")
-                if zone
-                else column.astype(source.dtype)
-            )
-        if source.kind == "text":
-            return column.astype(source.dtype or "str")
-        if source.kind == "date" or column.dtype == "float32":
-            return column
-        numbers = column.astype(float) if column.isna().any() or source.kind == "number" else column.astype(bool)
-        return numbers.astype("int64") if source.whole and numbers.dtype == float and numbers.notna().all() else numbers
-
-
-def _spelling(level: Any) -> str:
-    if isinstance(level, bool | np.bool_):
-        return str(level).lower()
-    if isinstance(level, int | float | np.number) and np.isfinite(level):
-        return exact(float(level))
-    text = str(level).strip()
-    return text.lower() if text.lower() in ("true", "false") else text
+            else:
+                frame[name] = inputs.with_levels(column, levels[name], self.as_category)
+        return pd.DataFrame(frame)

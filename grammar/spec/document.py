@@ -113,6 +113,11 @@ def from_mapping(spec: Mapping[str, Any]) -> Document:
         return Node(None if value is None else scalar(value))
 
     def scalar(value: Any) -> str:
+        if hasattr(value, "columns") or hasattr(value, "predict") or callable(value):
+            raise SpecError(
+                "a spec holds paths and plain values. Pass a table as `data=` and a model as `model=`; save a "
+                "`reference` to a file."
+            )
         return str(value).lower() if isinstance(value, bool) else str(value)
 
     root = convert(spec, 0)

@@ -9,7 +9,7 @@ from .. import catalog, colors, words
 from ..errors import choices, listing, quoted
 from ..figure import Linetype, Shape, Transform
 from ..stats.base import Stat
-from .options import Label, Many, Named, Numbers, Options, chooser
+from .options import Label, Many, Named, Options, Position, Positions, chooser
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,17 @@ GEOMS = {
 }
 
 
+_INSTEAD = {
+    "bar": "Bars are `col`. ",
+    "histogram": "Use the stat `histogram` with `col`. ",
+    "smooth": "Use the stat `smooth` with `line`. ",
+}
+
+
 def _geom(name: str) -> str:
     if name not in GEOMS:
-        raise ValueError(f"unknown geom {quoted(name)}. {choices(name, GEOMS)}")
+        hint = _INSTEAD.get(name.removeprefix("geom_"), "")
+        raise ValueError(f"unknown geom {quoted(name)}. {hint}{choices(name, GEOMS)}")
     return name
 
 
@@ -100,15 +108,15 @@ class Layer(Options):
     keep: dict[str, Many[Label]] = Field(
         default={}, description="Draw only the rows where each column has one of these values."
     )
-    x: float | None = Field(default=None, description="A constant position; likewise the other positions.")
+    x: Position | None = Field(default=None, description="A constant position, or a date such as 2024-01-31.")
     y: float | None = None
-    xend: float | None = None
+    xend: Position | None = None
     yend: float | None = None
-    xmin: float | None = None
-    xmax: float | None = None
+    xmin: Position | None = None
+    xmax: Position | None = None
     ymin: float | None = None
     ymax: float | None = None
-    xintercept: float | None = None
+    xintercept: Position | None = None
     yintercept: float | None = None
     intercept: float | None = None
     slope: float | None = None
@@ -137,6 +145,8 @@ class Layer(Options):
         rule = GEOMS[self.geom]
         if "colour" in self.aes:
             self.aes.setdefault("color", self.aes.pop("colour"))
+        if self.stat and self.label and words.fields(self.label):
+            self.aes.setdefault("label", self.label)
         for name in self.aes:
             if name not in rule.aesthetics:
                 raise ValueError(
@@ -161,11 +171,11 @@ class Layer(Options):
 class Scale(Options):
     """One axis."""
 
-    limits: tuple[float | None, float | None] | None = Field(
+    limits: tuple[Position | None, Position | None] | None = Field(
         default=None, description="The range in view; `null` leaves an end to the data. Nothing is dropped."
     )
-    include: Numbers | None = Field(default=None, description="Values that the range must reach, such as 0.")
-    breaks: Numbers | None = Field(default=None, description="Where the ticks go.")
+    include: Positions | None = Field(default=None, description="Values that the range must reach, such as 0.")
+    breaks: Positions | None = Field(default=None, description="Where the ticks go.")
     labels: Many[Template] | None = Field(
         default=None, description="The text at each of the `breaks`, in rising order."
     )

@@ -1,5 +1,7 @@
 """The base of everything in a spec, and the wording of its errors."""
 
+import datetime
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any, ClassVar, Self, TypeVar
 
@@ -15,7 +17,8 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
-from ..errors import Location, choices, quoted
+from ..errors import Location, choices, listing, quoted
+from ..words import to_date
 
 T = TypeVar("T")
 _EXPECTED = {
@@ -27,7 +30,6 @@ _EXPECTED = {
     "list": "a list",
     "tuple": "a list",
     "dict": "keys with values",
-    "model": "keys with values",
 }
 _BOUNDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
 
@@ -76,6 +78,8 @@ def _message(error: ErrorDetails, keys: list[str]) -> str:
     found = shapes.get(type(value)) or quoted(value)
     if kind in ("spec", "unknown_key"):
         return error["msg"]
+    if kind == "extra_forbidden" and ":" in names[-1]:
+        return f"unknown key {key}. A space must follow the colon."
     if kind == "extra_forbidden":
         return f"unknown key {key}. {choices(names[-1], keys, 'The keys here are')}"
     if kind == "missing":
@@ -91,12 +95,21 @@ def _message(error: ErrorDetails, keys: list[str]) -> str:
     for bound, words in _BOUNDS.items():
         if bound in context:
             return f"{key} must be {words} {context[bound]:,}; found {found}."
+    if kind == "model_type":
+        return f"expected keys with values, as in `{{key: value}}`; found {found}. The keys here are {listing(keys)}."
     expected = _EXPECTED.get(kind.partition("_")[0])
     return f"{key} must be {expected}; found {found}." if expected else f"{key}: {error['msg']}; found {found}."
 
 
 def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
+
+
+def _days(value: Any) -> Any:
+    """An axis of dates counts days from 1970."""
+    if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
+        return (datetime.date.fromisoformat(value) - to_date(0)).days
+    return value
 
 
 def _rising(values: list[float]) -> list[float]:
@@ -112,8 +125,10 @@ class ColumnName(str):
 Many = Annotated[list[T], BeforeValidator(_as_list), Field(json_schema_extra={"x-many": True})]
 Label = Annotated[str, Field(json_schema_extra={"type": ["string", "number", "boolean"]})]
 Column = Annotated[Label, AfterValidator(ColumnName)]
+Position = Annotated[float, BeforeValidator(_days), Field(json_schema_extra={"type": ["number", "string"]})]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Shares = Annotated[Many[Share], Field(min_length=1, max_length=1000), AfterValidator(_rising)]
+Positions = Annotated[Many[Position], Field(min_length=1, max_length=1000), AfterValidator(_rising)]
 Numbers = Annotated[Many[float], Field(min_length=1, max_length=1000), AfterValidator(_rising)]
 
 

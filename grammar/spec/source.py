@@ -41,6 +41,7 @@ class Data(Options):
     table: str | None = Field(default=None, description="A table in Spark's catalog, in place of `path`.")
     where: str | None = Field(default=None, description="One SQL expression that picks the rows.")
     columns: dict[str, Label] = Field(default={}, description="New columns, each an SQL expression.")
+    levels: dict[str, Many[Label]] = Field(default={}, description="For a text column, the order of its levels.")
     read: Read = Field(default_factory=Read, description="How to read an ambiguous file.")
 
     @model_validator(mode="after")

@@ -67,7 +67,7 @@ def confusion(view: "View", entries: Array) -> Table:
 
 def entries_at(view: "View", thresholds: Array) -> Array:
     """The last entry of the ranking that each threshold selects."""
-    key = view.ranking.key
+    key, thresholds = view.ranking.key, view.ranking.as_stored(thresholds)
     if view.model.reversed:
         return np.searchsorted(key, thresholds, side="right") - 1
     return len(key) - np.searchsorted(key[::-1], thresholds) - 1

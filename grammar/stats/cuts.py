@@ -3,15 +3,16 @@
 import calendar
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from .. import limits
-from ..arrays import Array, is_text
+from ..arrays import Array, codes, is_text
 from ..data import sql
-from ..data.tally import Tally
+from ..data.cells import MONTH_PATTERNS, parse
+from ..data.tally import Tally, shortest
 from ..errors import SpecError, listing, quoted
 from ..spec.options import Numbers, Options, Shares
 from ..words import apart, plural, show
@@ -25,6 +26,7 @@ Period = Literal["day", "week", "month", "quarter", "year"]
 BREAKS = [0.1, 0.25, 0.5, 0.75, 0.9]
 MISSING, OTHER = "(missing)", "(other)"
 _FEW_NUMBERS, _FEW_DATES = 10, 36
+_QUARTER = re.compile(r"[qh]([1-4])[ /-]?(\d{4}|\d\d)")
 _CALENDAR = [
     [name.lower() for name in names if name]
     for names in (calendar.month_abbr, calendar.month_name, calendar.day_abbr, calendar.day_name)
@@ -108,6 +110,7 @@ def is_categorical(tally: Tally, field: "setting.Field", kind: str | None) -> bo
 
 def level_labels(keys: Array, field: "setting.Field") -> list[str]:
     style: Literal["date", "exact"] = "date" if field.kind == "date" else "exact"
+    keys = shortest(keys)
     labels = [MISSING if key is None or key != key else show(key, style) for key in keys.tolist()]
     if len(set(labels)) < len(labels):
         return [repr(key) if key is not None and key == key else MISSING for key in keys.tolist()]
@@ -141,9 +144,11 @@ class Segments:
         if self.breaks is not None:
             return np.where(np.isnan(values), self.missing, self.levels[np.searchsorted(self.breaks, values)])
         known = {level: code for code, level in enumerate(self.levels.tolist())}
-        return np.array(
-            [self.missing if v is None or v != v else known.get(v, self.other) for v in values.tolist()], int
-        )
+        distinct, positions = codes(values) if is_text(values) else np.unique(values, return_inverse=True)
+        found = [
+            self.missing if value is None or value != value else known.get(value, self.other) for value in distinct
+        ]
+        return np.asarray(np.array(found, dtype=int)[positions])
 
 
 def cut(tally: Tally, field: "setting.Field", options: CutOptions, whole: bool) -> Segments:
@@ -209,11 +214,17 @@ def _kept_levels(known: Tally, field: "setting.Field", options: CutOptions, whol
 def in_order(levels: list[str], field: "setting.Field") -> Array:
     """Positions in the declared order, the calendar's, or else the alphabet's with numbers read as numbers."""
     lowered = [level.lower() for level in levels]
-    for order, names in [(field.order, levels), *((order, lowered) for order in _CALENDAR)]:
-        if set(names) <= set(order):
-            return np.argsort([order.index(name) for name in names], kind="stable")
-    natural = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), name) for name in lowered]
-    return np.array(sorted(range(len(levels)), key=lambda index: (natural[index], levels[index])), dtype=np.intp)
+    orders: list[list[Any]] = [[names.index(n) if n in names else None for n in lowered] for names in _CALENDAR]
+    orders += [
+        [parse(level, pattern) for level in levels]
+        for pattern in MONTH_PATTERNS
+        if parse(next(iter(levels), ""), pattern)
+    ]
+    orders.append([found and (found[2], found[1]) for found in map(_QUARTER.fullmatch, lowered)])
+    orders.append([re.sub(r"\d+", lambda digits: digits[0].zfill(20), name) for name in lowered])
+    keys = next(order for order in orders if None not in order)
+    declared = [field.order.index(level) if level in field.order else len(field.order) for level in levels]
+    return np.array(sorted(range(len(levels)), key=lambda i: (declared[i], keys[i], levels[i])), dtype=np.intp)
 
 
 def period_starts(days: Array, period: Period) -> Array:
@@ -239,18 +250,19 @@ def _ranges(known: Tally, field: "setting.Field", options: CutOptions) -> tuple[
     if options.edges and field.kind == "date":
         raise SpecError(f"{quoted(field.name)} holds dates, which are cut by `period` or `breaks`, not by `edges`.")
     if options.edges:
-        breaks = np.array(options.edges)
+        breaks = known.as_stored(np.array(options.edges))
     else:
         ends = by_value(known, options.breaks)
         breaks = known.key[ends[:-1] - 1]
         if field.kind == "date" or not len(breaks):
             firsts, lasts = (level_labels(known.key[entries], field) for entries in (np.append(0, ends[:-1]), ends - 1))
             return breaks, [_span(first, last) for first, last in zip(firsts, lasts, strict=True)]
+    shown = shortest(breaks)
     if field.percent:
-        return breaks, range_labels([f"{text}%" for text in apart(breaks * 100, 2)])
+        return breaks, range_labels([f"{text}%" for text in apart(shown * 100, 2)])
     if not (known.key % 1).any() and not (breaks % 1).any():
         return breaks, range_labels(_plainly(breaks, 15), _plainly(breaks + 1, 15))
-    return breaks, range_labels(_plainly(breaks, 12 if options.edges else 4))
+    return breaks, range_labels(_plainly(shown, 12 if options.edges else 4))
 
 
 def _plainly(values: Array, digits: int) -> list[str]:

@@ -17,7 +17,7 @@ from .intervals import interval, overall, variance, z_value
 
 if TYPE_CHECKING:
     from ..data.view import View
-    from ..setting import ModelFacts, Setting, Target
+    from ..setting import Setting, Target
 
 METRICS = {
     "n": Col("Rows", "comma"),
@@ -57,14 +57,12 @@ class Measured:
         self.metrics[name] = Metric(name, *(None if n is None or not math.isfinite(n) else float(n) for n in numbers))
 
 
-def names(setting: "Setting", model: "ModelFacts | None" = None) -> list[str]:
-    """The metrics of this model, or of any."""
+def names(setting: "Setting", challenger: bool) -> list[str]:
     found = ["n", *(["weight"] if setting.weighted else []), *(["events"] if setting.binary else [])]
     found += ["outcome_mean", "score_mean", "actual_over_expected"]
     if not setting.binary:
         return [*found, "rmse", "mae", "r2", *(["lorenz_gini"] if setting.never_negative else [])]
     found += ["auc", "gini", "ks", "ks_score", "average_precision", "brier", "log_loss"]
-    challenger = setting.several and model is not next(iter(setting.models.values()))
     return [*found, *(["auc_difference", "auc_difference_p"] if challenger else [])]
 
 
@@ -84,7 +82,7 @@ def requests(setting: "Setting") -> list[Request]:
 
 def measure(view: "View") -> Measured:
     setting, whole, found = view.setting, view.once(overall), Measured()
-    for name in names(setting, view.model):
+    for name in names(setting, view.model.name != view.first.name):
         found.put(name, None)
     low, high, notes = interval(view, whole)
     found.notes += notes
@@ -181,11 +179,10 @@ def _ranking(view: "View", found: Measured) -> None:
         found.notes.append(f"AUC has no interval with under {ranks.FEWEST_FOR_DELONG} rows of either class.")
     if auc < 0.5 - 1e-12:
         turn = "remove" if view.model.reversed else "set"
-        found.notes.append(
-            f"The AUC of {quoted(view.model.name)} is under 0.5: it ranks non-events first. If its scores run the "
-            "other way, "
-            f"{turn} `reversed: true`."
-        )
+        advice = f" If its scores run the other way, {turn} `reversed: true`"
+        advice += "; if its classes do, name them in `classes`." if view.model.scorer else "."
+        fact = f"The AUC of {quoted(view.model.name)} is under 0.5: it ranks non-events first."
+        found.notes.append(fact if view.cell.slice else fact + advice)
     gap, entry = view.once(ranks.widest_gap)
     found.put("ks", gap)
     found.put("ks_score", view.ranking.key[entry])

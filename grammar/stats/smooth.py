@@ -108,9 +108,13 @@ class Smooth(Stat, SmoothOptions):
         bins: Tally = ranking.merge(
             np.unique(np.concatenate([ranking.positions(shares), by_events, [0, len(ranking) - 1]])) + 1
         )
-        grid = np.unique(
-            np.concatenate([np.linspace(ranking.key[0], ranking.key[-1], 120), ranking.quantiles(shares[::10])])
-        )
+        # The curve stops where the data thins out, since past there it would only be extrapolating.
+        tails = [
+            ranking.positions(np.array([0.001, 0.999])),
+            ranking.cumulative_wy.reaching(ranking.cumulative_wy.total * np.array([0.005, 0.995])),
+        ]
+        reached = ranking.key[np.concatenate(tails)]
+        grid = np.unique(np.append(np.linspace(reached.min(), reached.max(), 120), ranking.quantiles(shares[10:-1:10])))
         x, at = bins.score_mean, grid
         if view.model.calibrated:
             # Scores of exactly 0 or 1, as forests give, go half a step beyond their neighbours.

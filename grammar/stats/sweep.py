@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from .. import limits, setting
-from ..arrays import Array, is_text, texts
+from ..arrays import Array, is_text
 from ..data import sql
 from ..data.requests import Key
 from ..data.tally import Tally, collapse
@@ -107,7 +107,7 @@ def feature_of(model: setting.ModelFacts, field: setting.Field) -> str:
 def by_level(view: "View", field: str, kind: str | None) -> bool:
     found = view.setting.fields[field]
     scorer = view.model.scorer
-    declared = (scorer and feature_of(view.model, found) in scorer.levels) or hasattr(found.dtype, "categories")
+    declared = (scorer and feature_of(view.model, found) in scorer.categorical) or hasattr(found.dtype, "categories")
     return is_categorical(view.by(found.key), found, kind or ("categorical" if declared else None))
 
 
@@ -154,6 +154,10 @@ def sweep(view: "View", name: str, typed: str) -> tuple[list[Box], list[str]]:
         notes.append(f"Only each band's {plural(options.max_levels, 'commonest level')} get a box.")
     if not places:
         return [], notes
+    if not categorical and any(label.endswith("\u200b") for *_, label in places):
+        notes.append(
+            f"{quoted(field.name)} is much tied, so some boxes share a value; `as: categorical` gives each value a box."
+        )
     notes.append(f"Each band's boxes rescore the same sample of up to {plural(options.sample_size, 'row')}.")
     frame = rows.iloc[np.concatenate(members)].reset_index(drop=True)
     frame[field.native] = _as_stored(pd.Series(np.concatenate(swept)), field, rows)
@@ -183,11 +187,12 @@ def _as_stored(values: "pd.Series[Any]", field: setting.Field, rows: "pd.DataFra
     """Tallied values in the form that the data stores them."""
     import pandas as pd
 
+    if pd.api.types.is_string_dtype(rows[field.native].dropna().astype(object)):
+        spellings = dict(zip(rows[field.key.sql], rows[field.native], strict=True))
+        swept = values.dropna().drop_duplicates().to_numpy()
+        return values.map(dict(zip(swept, level_labels(swept, field), strict=True)) | spellings).where(values.notna())
     if field.kind == "date":
         return pd.to_datetime(values, unit="D")
     if field.kind == "boolean":
         return values.map({"true": True, "false": False})
-    if field.kind == "text":
-        spellings = dict(zip(texts(rows[field.key.sql]), rows[field.native], strict=True))
-        return values.map(lambda level: spellings.get(level, level), na_action="ignore")
     return values.astype("float32") if rows[field.native].dtype == "float32" else values

@@ -55,7 +55,7 @@ class Result:
         """A plotnine plot, or for several panels a composition; None where there is only a table."""
         from .backends.plotnine import to_plot
 
-        return self._item.figure and to_plot(self._item.figure)
+        return self._item.figure and to_plot(self._item.figure, self.table)
 
     @property
     def chart(self) -> dict[str, Any] | None:
@@ -120,7 +120,11 @@ class Report:
         named = [found for found in self if found.id == name] or [found for found in self if found.kind == name]
         if not named:
             raise KeyError(f"there is no diagnostic {quoted(name)}. {choices(name, (found.id for found in self))}")
-        wanted = {field: str(level) for field, level in slice.items()} if slice else None
+        wanted = (
+            {field: str(level).lower() if isinstance(level, bool) else str(level) for field, level in slice.items()}
+            if slice
+            else None
+        )
         found = [r for r in named if r.slice == wanted and (event is None or canonical(r.event) == canonical(event))]
         if len(found) != 1:
             options = "; ".join(f"get({r.id!r}, event={r.event!r}, slice={r.slice!r})" for r in (found or named)[:8])

@@ -17,9 +17,10 @@ from .grammar.spec.source import Data
 
 _SCHEMA = "modelgram.schema.json"
 _OUTCOME = re.compile(
-    r"(^|[^a-z])(y|outcome|target|labels?|actual|observed|truth|default|bad|event|won|churn|convert|fraud|class|response|status)"
+    r"(^|[^a-z])(y$|outcome|target|labels?|actual|observed|truth|default|bad|event|won|churn|convert|fraud|class|response|status)"
 )
 _SCORE = re.compile(r"(^|[^a-z])(pd|p|phat|yhat)($|[^a-z])|score|prob|pred|fitted|expected")
+_IDENTIFIER = re.compile(r"(^|[\W_])(id|ID|Id)$")
 _LOOKED_AT = 200_000
 
 
@@ -79,6 +80,7 @@ def _names(columns: list[_Seen], most: int = 8) -> str:
 
 def _starter(path: str, seen: list[_Seen]) -> tuple[str, bool]:
     """The spec, and whether it is complete. Only what is plain to see is filled in."""
+    seen = [c for c in seen if not _IDENTIFIER.search(c.name)] or seen
     numbers = [c for c in seen if c.kind == "number" and c.distinct > 2]
     scored = [c for c in numbers if _SCORE.search(c.name.lower())]
     score = _only([c for c in scored if c.probability], scored, [c for c in numbers if c.probability])
@@ -109,8 +111,20 @@ def _starter(path: str, seen: list[_Seen]) -> tuple[str, bool]:
         if score
         else f"# score: COLUMN   # perhaps {_names(scored or numbers)}; or `model: FILE`"
     )
+    for column in (c for c in seen if c.kind == "text" and len(c.labels) > 2 and not (plain and score)):
+        by_class = {
+            label: _only([c for c in numbers if c.probability and label in c.name.lower()]) for label in column.labels
+        }
+        if all(by_class.values()):
+            scores = ", ".join(f"{_typed(label)}: {_typed(c.name)}" for label, c in by_class.items() if c)
+            lines[4:] = [
+                "# What really happened, and a score for each class.",
+                f"outcome: {_typed(column.name)}",
+                f"score: {{{scores}}}",
+            ]
+            outcome, score, plain = column, column, True
     others = [c for c in seen if c not in (score, outcome)]
-    fields = [c for c in others if c.kind != "text" or c.distinct <= 60]
+    fields = [c for c in others if (c.kind != "text" or c.distinct <= 60) and c not in scored]
     few, dates = [c for c in others if 1 < c.distinct <= 10], [c for c in others if c.kind == "date"]
     lines += [
         "",

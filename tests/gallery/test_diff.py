@@ -19,9 +19,9 @@ def test_what_moved(quarters, cli):
     status, printed = cli("diff", "old.json", "new.json")
     assert status == 0
     assert "The spec is the same.\nThe data changed." in printed
-    check, metric = (line for line in printed.splitlines() if line.startswith("  auc (s, 1) "))
+    check, metric = (line for line in printed.splitlines() if line.startswith("  auc (s) "))
     assert ("pass: 0.7" in check, "FAIL: 0." in check, metric.endswith("the two lie apart")) == (True, True, True)
-    assert "\n  n (s, 1) " not in printed
+    assert "\n  n (s) " not in printed
 
 
 def test_markdown_keeps_its_cells(quarters, cli):

@@ -22,7 +22,12 @@ def test_a_diagnostic_in_one_line():
 
 
 def test_a_plot_is_plotnines_own(tmp_path):
-    plot = example("leads")["decile"].plot + p9.theme_bw() + p9.labs(title="Mine")
+    plot = (
+        example("leads")["decile"].plot
+        + p9.geom_text(p9.aes("score_mean", "outcome_mean", label="group"))
+        + p9.theme_bw()
+        + p9.labs(title="Mine")
+    )
     assert isinstance(plot, p9.ggplot)
     assert "Mine" in [text.get_text() for text in plot.draw().texts]
     example("leads")["decile"].save(tmp_path / "decile.pdf")

@@ -69,6 +69,21 @@ def test_init_builds_as_it_is_where_the_columns_are_obvious(here, cli):
     assert cli("init", "my book.csv")[0] == 2
 
 
+def test_init_finds_a_score_for_each_class(here, cli):
+    cli("init", SPECS / "data" / "penguins.csv.gz")
+    assert "Gentoo: Actual over expected" in cli("check", "penguins.yaml")[1]
+
+
+def test_an_expanded_spec_passes_the_same_checks(here, cli):
+    text = (
+        "data: d.csv\noutcome: y\nmodels: {a: s, b: t}\ndiagnostics: [{stability: {reference: d.csv}}]\nchecks: "
+        "{metric: psi, max: 0.1}"
+    )
+    (here / "s.yaml").write_text(text)
+    (here / "s.yaml").write_text(cli("expand", "s.yaml")[1])
+    assert "checks: 2 passed" in cli("check", "s.yaml")[1]
+
+
 def test_init_guesses_nothing_that_is_not_obvious(here, cli):
     (here / "e.csv").write_text("a,b,status\n.1,.2,good\n.5,.6,bad\n.7,.9,good\n")
     assert "Fill in" in cli("init", "e.csv")[1]

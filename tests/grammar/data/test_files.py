@@ -65,6 +65,10 @@ FORMS = {
     .encode(),
     "times.csv": D.assign(day=D.day.dt.strftime("%m/%d/%Y 1:05 PM")).to_csv(index=False).encode(),
     "sas.csv": D.assign(day=D.day.dt.strftime("%d%b%Y").str.upper()).to_csv(index=False).encode(),
+    "write.table.txt": D.astype({"day": str})
+    .set_axis(D.index.map(str))
+    .to_csv(sep=" ", quoting=2, index_label=False)
+    .encode(),
     "indexed.csv": D.assign(note='two\nlines, "quoted"').to_csv().encode(),
     "spaced.csv": (
         "s, region, amount, day, y\n"
@@ -105,11 +109,12 @@ def test_a_column_is_judged_by_all_its_values(here, early, late, levels):
         ('.1,0,"open\n.9,1,x\n.8,1,y', "line 2 of `d.csv` opens a quote"),
         ('1,0,"1,234"\n0,1,"2,345"', "`read: {decimal: '.'}`"),
         ("12%,0,a\n0.5,1,b", "a percent sign"),
+        ("\n".join(f".5,0,${i}.5" for i in range(1500)) + "\n.9,1,€7", "one currency"),
         (".1,0,$5\n.9,1,€7", "one currency"),
         ("high,0,a\n.9,1,b", "column `s`, data row 1: expected a number, found `high`"),
         ("\n".join(f".5,{i % 2},{i} kg" for i in range(50)), "found `0 kg`"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_is_ambiguous_names_its_cause(here, rows, message):
     assert message in refusal(write(here, f"s,y,f\n{rows}\n"), {"segment": {"by": "f"}})
@@ -123,6 +128,18 @@ def test_options_settle_what_is_ambiguous(here):
         for r in build(path, {"segment": {"by": ["day", "size", "code"]}}, source={"read": read})
     ]
     assert found == [["2024-02-01", "2024-04-03"], ["1.234", "2.345"], ["5", "(missing)"]]
+
+
+def test_rows_that_gain_their_outcome_from_an_expression_have_a_say_in_types(here):
+    path = write(here, "y,years,s\n1,1,.5\n2,1,.5\n,0.4,.5\n")
+    assert metrics(build(path, exposure="years", source={"columns": {"y": "coalesce(y, 0)"}}))["weight"] == 2.4
+
+
+def test_an_outcome_means_what_was_typed(here):
+    found = metrics(
+        build(write(here, "s,y\n.9,007\n.5,7\n.1,\t7\n.3,\t\n"), outcome={"column": "y", "positive": "007"})
+    )
+    assert (found["events"], found["n"]) == (1, 3)
 
 
 def test_every_row_is_used_or_counted(here):

@@ -73,6 +73,67 @@ class TestSegment:
         found = [r.table.segment.tolist() for r in build(data, {"segment": {"by": ["month", "grade", "code"]}})]
         assert found == [["jan", "apr", "may"], ["low", "mid", "high"], ["g1", "g2", "g10"]]
 
+    @pytest.mark.parametrize(
+        "levels",
+        [
+            ["Nov 2023", "Feb 2024", "Apr 2024"],
+            ["DEC23", "APR24", "MAY24"],
+            ["11/2023", "01/2024", "02/2024"],
+            ["Q4 2023", "Q1 2024", "Q2 2024"],
+        ],
+    )
+    def test_periods_in_words_come_in_the_calendars_order(self, levels):
+        assert table({"s": 0.5, "y": [0, 1, 0], "f": levels[::-1]}, {"trend": "f"}).period.tolist() == levels
+
+    def test_the_spec_or_an_arrow_table_can_order_levels(self):
+        import polars
+
+        grades = ["AAA", "AA", "A"]
+        data = polars.DataFrame({"s": 0.5, "y": [0, 1, 0], "f": grades})
+        assert table(data, {"segment": "f"}, source={"levels": {"F": grades[:2]}}).segment.tolist() == grades
+        assert table(data.cast({"f": polars.Enum(grades)}), {"segment": "f"}).segment.tolist() == grades
+
+    def test_single_precision_falls_on_the_side_that_was_meant(self):
+        data = {"s": np.float32([0.7, 0.8, 0.9]), "y": [0, 1, 1]}
+        assert table(data, {"segment": {"by": "s", "edges": 0.8}}).n.tolist() == [2, 1]
+        assert table(data, {"segment": "s"}, source={"where": "s <= 0.8"}).segment.tolist() == ["0.7", "0.8"]
+        assert table(data, {"thresholds": {"at": 0.7}}).selected[0] == 1
+
+
+class TestSeveralModels:
+    MIXED = {"models": {"a": "s", "points": {"score": "amount", "reversed": True}, "b": "t"}}
+
+    @pytest.mark.parametrize("kind", ["decile", "calibration", "double_lift", {"weak_spots": {"by": "x"}}])
+    def test_a_score_that_only_ranks_is_left_out_with_the_reason(self, kind):
+        for result in build(D, kind, **self.MIXED):
+            assert "points" not in set(result.table.model)
+            assert "`points` is left out: its score is `reversed`, so it only ranks." in result.notes
+
+    def test_scores_on_other_scales_get_a_facet_each_and_plain_numbers(self):
+        own = {"plot": {"layers": {"stat": "thresholds", "geom": "line", "aes": {"x": "threshold", "y": "recall"}}}}
+        for result in build(D, own, {"smear": {"overlay": "lift"}}, **self.MIXED):
+            (panel,) = result._item.figure.panels
+            assert (panel.facets, len(panel.x.ranges)) == (("a", "points", "b"), 3)
+            assert not set("%/") & set("".join([*panel.x.labels.values(), panel.x.title]))
+
+    def test_summary_compares_with_the_first_model_that_it_covers(self):
+        report = build(D, {"summary": {"models": ["b", "a"]}}, models={"a": "s", "b": "t"})
+        found = report["summary"].table.query("metric == 'auc_difference'")
+        assert (found.model.tolist(), found.value.iloc[0]) == (
+            ["a"],
+            close(-metrics(report, model="b")["auc_difference"]),
+        )
+
+
+def test_a_date_can_mark_a_trend_and_an_empty_layer_is_noted():
+    extra = [
+        {"geom": "vline", "xintercept": "2024-03-01"},
+        {"stat": "groups", "geom": "rug", "aes": {"y": "low"}, "keep": {"group": 11}},
+    ]
+    result = build(D, {"trend": {"by": "day", "layers": extra}})["trend-day"]
+    assert layers(result)[-1].table["xintercept"][0] == (pd.Timestamp("2024-03-01") - pd.Timestamp(0)).days
+    assert any("`keep` finds no row" in note for note in result.notes)
+
 
 @pytest.mark.parametrize("turned", [False, True])
 def test_ks_draws_each_classes_distribution_and_marks_the_gap(turned):
@@ -184,6 +245,7 @@ class TestStability:
     def psi(base, other):
         breaks = np.quantile(base, np.arange(1, 10) / 10, method="inverted_cdf")
         a, b = (np.bincount(np.searchsorted(breaks, side), minlength=10) / len(side) for side in (base, other))
+        b[b == 0] = 1e-4
         return np.sum((b - a) * np.log(b / a))
 
     def test_against_a_reference_without_outcomes(self, tmp_path):
@@ -206,6 +268,21 @@ class TestStability:
         )
         assert metrics(report, slice={"x": "0 to 1"})["psi"] == close(
             self.psi(*(side.s[side.x.between(0, 1)] for side in (earlier, data)))
+        )
+
+    def test_a_file_has_not_moved_from_itself(self, tmp_path):
+        D.assign(y=D.y.mask(D.s > 0.5)).to_csv(tmp_path / "d.csv")
+        assert (
+            metrics(build(tmp_path / "d.csv", {"stability": {"reference": tmp_path / "d.csv", "groups": 600}}))["psi"]
+            == 0
+        )
+
+    def test_a_constant_score_can_still_move(self):
+        assert (
+            metrics(build({"s": [0.1, 0.1, 0.7, 0.9], "y": [0, 1] * 2, "g": list("aabb")}, {"stability": {"by": "g"}}))[
+                "psi"
+            ]
+            > 10
         )
 
     def test_across_levels(self):

@@ -183,6 +183,80 @@ def test_the_event_comes_from_the_models_classes():
     assert_scores(numbered.predict_proba(PLAIN)[:, 0], model=numbered, outcome={"column": "y", "positive": 0})
 
 
+def labelled_models():
+    import catboost
+    import lightgbm
+    from sklearn.calibration import CalibratedClassifierCV
+    from sklearn.impute import SimpleImputer
+
+    encoder = make_pipeline(SimpleImputer(strategy="most_frequent"), OneHotEncoder(handle_unknown="ignore"))
+    imputing = make_pipeline(
+        make_column_transformer((encoder, ["kind"]), remainder="passthrough"), LogisticRegression()
+    )
+    return {
+        "imputer": (imputing, object),
+        "wrapped": (CalibratedClassifierCV(imputing, cv=2), object),
+        "lightgbm": (lightgbm.LGBMClassifier(n_estimators=5, verbose=-1, n_jobs=1, min_data_per_group=5), "category"),
+        "catboost": (
+            catboost.CatBoostClassifier(5, cat_features=["kind"], verbose=0, allow_writing_files=False, thread_count=1),
+            object,
+        ),
+    }
+
+
+@pytest.mark.parametrize("name", ["imputer", "wrapped", "lightgbm", "catboost"])
+@pytest.mark.parametrize(
+    "levels", [("0", "1"), (" a", " b"), ("0.50", "1.0"), ("TRUE", "FALSE"), ("2024-01-01", "2024-02-01")]
+)
+def test_labels_that_look_like_something_else_reach_the_model_as_spelt(name, levels):
+    model, dtype = labelled_models()[name]
+    frame = pd.DataFrame({"x": D.x, "kind": pd.Series(np.where(D.y ^ (D.index % 4 == 0), *levels), dtype=dtype)})
+    frame.assign(y=D.y).to_csv("d.csv", index=False)
+    own = model.fit(frame, D.y).predict_proba(frame)[:, 1]
+    report = build("d.csv", {"lift_table": {"groups": len(D)}}, {"marginal": "kind"}, model=model, score=None)
+    assert report["lift_table"].table.score_min.to_numpy() == close(np.sort(own)[::-1])
+    assert report["marginal"].table.groupby("band").middle.nunique().max() == 2
+
+
+def test_lightgbms_unnamed_levels_find_their_columns():
+    import lightgbm
+
+    frame = D[["k", "x"]].assign(grade=pd.Categorical(D.region, ordered=True), size=pd.Categorical(D.k * 10 + D.y))
+    fitted = lightgbm.LGBMClassifier(n_estimators=5, verbose=-1, n_jobs=1, min_data_per_group=5).fit(frame, D.y)
+    frame.assign(y=D.y).to_csv("d.csv")
+    assert_scores(fitted.predict_proba(frame)[:, 1], model=fitted, diagnostics=[])
+    frame = D[["x"]].assign(plain=D.k + D.y - 1, unused=pd.Categorical((D.index == 0) * 1))
+    fitted.fit(frame, D.y, categorical_feature=["plain", "unused"])
+    frame.assign(y=D.y).to_csv("d.csv")
+    assert_scores(fitted.predict_proba(frame)[:, 1], model=fitted, diagnostics=[])
+
+
+def test_missing_codes_and_times_of_day_reach_the_model():
+    data = D.assign(k=D.k.mask(D.x > 0, -999), day=D.day + pd.Timedelta(hours=6))
+    data.to_csv("d.csv")
+    for source in (data, "d.csv"):
+        found = metrics(
+            build(
+                source, model=lambda d: d.k.isna() * d.day.dt.hour / 12, score=None, source={"read": {"missing": -999}}
+            )
+        )
+        assert found["score_mean"] == close((D.x > 0).mean() / 2)
+
+
+def test_what_would_score_wrongly_is_refused():
+    renumbered = LogisticRegression().fit(D[["x"]], D.k - 1)
+    assert "numbers its classes from 0" in refusal(D, model=renumbered, score=None, outcome="k")
+    assert (
+        metrics(build(D, model=renumbered, score=None, outcome="k", classes=[1, 2, 3]), event="3")["events"]
+        == (D.k == 3).sum()
+    )
+    offset = smf.glm("y ~ x", D, family=sm.families.Binomial(), offset=D.z).fit()
+    assert "offset" in refusal(D, model=offset, score=None)
+    assert "knows none of the values of `region`" in refusal(
+        D.assign(region=D.region.str.upper()), model=pipeline().fit(PLAIN, D.y), score=None
+    )
+
+
 def test_the_data_is_scored_once_in_batches():
     data, sizes = loans(250_000), []
     report = build(
@@ -195,6 +269,7 @@ def test_the_data_is_scored_once_in_batches():
 
 def test_a_score_that_the_model_does_not_give_is_refused():
     assert "does not reproduce" in refusal(D, model=lambda d: d.t, features="t")
+    assert "does not reproduce" in refusal(D.assign(s=D.s.mask(D.index < 200, D.t)), model=lambda d: d.t, features="t")
     assert metrics(build(D.assign(s=D.t.round(3)), model=lambda d: d.t, features="t"))["n"] == len(D)
 
 
