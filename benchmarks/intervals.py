@@ -59,9 +59,9 @@ def amounts(runs):
     return covered({"y": y, "s": 100}, 100, {"outcome_mean": 100}, score="s")["outcome_mean"]
 
 
-def false_alarms(rate, runs):
+def false_alarms(rate, runs, seed=0):
     """The share of calibrated data sets in which `weak_spots` flags anything."""
-    random, rows = np.random.default_rng(4), 3000
+    random, rows = np.random.default_rng(seed), 3000
     data = pd.DataFrame(
         {name: random.normal(size=rows * runs) for name in "ab"}
         | {name: random.integers(0, 6, rows * runs) for name in "cd"}
@@ -87,4 +87,7 @@ if __name__ == "__main__":
         )
     print(f"60 events: counts {counts(60, 4000):.1%}; amounts {amounts(4000):.1%}")
     for rate in (0.003, 0.03, 0.2):
-        print(f"weak_spots, event rate {rate:.1%}: false alarms in {false_alarms(rate, 500):.1%}")
+        print(
+            f"weak_spots, event rate {rate:.1%}: false alarms in "
+            f"{np.mean([false_alarms(rate, 100, seed) for seed in range(10)]):.1%}"
+        )

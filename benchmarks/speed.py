@@ -56,7 +56,7 @@ def loans(rows, fields=2, suffix="parquet"):
     """Each column comes from a hash of the row's number, so that any size can be streamed to a file."""
 
     def uniform(salt):
-        return f"(hash(hash(i + {salt} * 1000000007::BIGINT)) % 9007199254740000 + 1) / 9007199254740002"
+        return f"((hash(hash(i + {salt} * 1000000007::BIGINT)) % 9007199254740000 + 1) / 9007199254740002)"
 
     def normal(salt):
         return f"0.6 * ln({uniform(salt)} / (1 - {uniform(salt)}))"

@@ -25,6 +25,8 @@ from .stats.metrics import METRICS, measure
 from .study import Study, open_study
 from .version import __version__
 
+Ready = Callable[[Item], None]
+"""Handed each item as soon as it is finished, so that it can be drawn while the next is worked out."""
 Progress = Callable[[str, int, int], None]
 """Told what is under way, how many steps are done, and how many there are."""
 
@@ -50,15 +52,20 @@ def opened(document: Document, inputs: Inputs) -> Iterator[tuple[Sourcing, Study
 
 
 def compile_spec(
-    document: Document, inputs: Inputs, name: str, draw: bool = True, progress: Progress | None = None
+    document: Document,
+    inputs: Inputs,
+    name: str,
+    ready: Ready | None = lambda _: None,
+    progress: Progress | None = None,
 ) -> Compiled:
+    """Without `ready`, no figure is laid out."""
     tell = progress or (lambda *_: None)
     tell("Reading", 0, 1)
     with opened(document, inputs) as (sourcing, study, planned, rules), _tallying(study, planned):
         sections = _sections(study)
         for index, (section, cell) in enumerate(sections):
             tell("Computing", index, len(sections))
-            _fill(section, cell, planned, rules, study.problems, draw)
+            _fill(section, cell, planned, rules, study.problems, ready)
             cell.known.clear()
             study.problems.check()
         spec = study.spec
@@ -115,7 +122,12 @@ def _sections(study: Study) -> list[tuple[Section, Cell]]:
 
 
 def _fill(
-    section: Section, cell: Cell, planned: list[Planned], rules: list[checks.Rule], problems: Problems, draw: bool
+    section: Section,
+    cell: Cell,
+    planned: list[Planned],
+    rules: list[checks.Rule],
+    problems: Problems,
+    ready: Ready | None,
 ) -> None:
     setting = cell.setting
     first = next(iter(setting.models.values()))
@@ -128,7 +140,9 @@ def _fill(
         if cell.slice in item.cells:
             with problems.gather(*item.at):
                 computed = _compute(item, views)
-                section.items.append(_item(item, section, computed, draw))
+                section.items.append(_item(item, section, computed, draw=ready is not None))
+                if ready:
+                    ready(section.items[-1])
                 _keep_metrics(computed, item.metrics, measured)
     for name, view in views.items():
         section.notes += view.once(measure).notes

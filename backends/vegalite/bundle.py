@@ -3,7 +3,6 @@
 import os
 import tempfile
 from contextlib import suppress
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from ...grammar.errors import require
@@ -11,6 +10,8 @@ from ...grammar.errors import require
 
 def javascript() -> bytes:
     """Bundling takes over a second and depends only on vl-convert's version, so the user's cache folder keeps it."""
+    from importlib.metadata import PackageNotFoundError, version
+
     kept = None
     with suppress(OSError, PackageNotFoundError, RuntimeError):
         kept = Path(

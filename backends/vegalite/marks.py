@@ -158,6 +158,9 @@ def _rounded(column: Array, digits: int) -> list[float | None]:
     known = column[np.isfinite(column)].astype(float)
     if len(known) and np.ptp(known):
         digits = min(15, digits + max(0, int(np.log10(np.abs(known).max() / np.ptp(known)))))
-    return [
-        float(f"{value:.{digits}g}") if value == value and abs(value) < np.inf else None for value in column.tolist()
-    ]
+    with np.errstate(all="ignore"):
+        scale = 10.0 ** (digits - 1 - np.floor(np.log10(np.abs(column))))
+        rounded = np.where(scale >= 1, np.rint(column * scale) / scale, np.rint(column))
+    values = np.where(np.isfinite(rounded), rounded, column).astype(object)
+    values[~np.isfinite(column)] = None
+    return list(values)

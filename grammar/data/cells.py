@@ -3,6 +3,7 @@
 import datetime
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from ..errors import SpecError, quoted
@@ -82,6 +83,29 @@ def parse(value: str, pattern: str) -> datetime.datetime | None:
         return None
 
 
+def _plain(cell: str) -> str:
+    """DuckDB would read `1_000`, which in a table is a code."""
+    return f"CASE WHEN contains({cell}, '_') THEN NULL ELSE TRY_CAST({cell} AS DOUBLE) END"
+
+
+def census(engine: Engine, rows: str, columns: dict[int, "Cells"]) -> dict[int, dict[str, int]]:
+    """The counts that settle a column of plain numbers, for all the columns in one pass."""
+    parsed = {f"c{i}": column.text for i, column in columns.items()}
+    parsed |= {f"p{i}": _plain(column.text if column.read.missing else column.cell) for i, column in columns.items()}
+    counts: dict[str, str] = {}
+    for i in columns:
+        too_long = f"abs(p{i}) > 9e15 AND NOT contains(c{i}, '.') AND length(c{i}) > 15"
+        counts |= {
+            f"filled_{i}": f"count(c{i})",
+            f"numbers_{i}": f"count(p{i})",
+            f"codes_{i}": sql.count_if(f"(c{i} >= '00' AND c{i} < '0:') OR ({too_long})"),
+            f"fractions_{i}": sql.count_if(_fractional(f"p{i}")),
+            f"pointed_{i}": sql.count_if(f"contains(c{i}, '.')") if columns[i].decimal == "," else "0",
+        }
+    found = one_row(engine, sql.select(counts, f"({sql.select(parsed, rows)})")) if columns else {}
+    return {i: {name.partition("_")[0]: n for name, n in found.items() if name.endswith(f"_{i}")} for i in columns}
+
+
 @dataclass(frozen=True)
 class Cells:
     """One column of text."""
@@ -106,47 +130,44 @@ class Cells:
 
     @property
     def plain(self) -> str:
-        """DuckDB would read `1_000`, which in a table is a code."""
-        return f"CASE WHEN contains({self.cell}, '_') THEN NULL ELSE TRY_CAST({self.text} AS DOUBLE) END"
+        return _plain(self.text)
 
-    def census(self) -> dict[str, str]:
-        """The counts that settle most columns; one query takes them for all columns together."""
-        zero_led = f"({self.text} >= '00' AND {self.text} < '0:')"
-        too_long = f"(length({self.cell}) > 15 AND NOT contains({self.cell}, '.') AND abs({self.plain}) > 9e15)"
-        return {
-            "filled": f"count({self.text})",
-            "numbers": f"count({self.plain})",
-            "codes": sql.count_if(f"({zero_led} OR {too_long})") if self.need != "number" else "0",
-            "fractions": sql.count_if(_fractional(self.plain)),
-            "pointed": sql.count_if(f"contains({self.cell}, '.')") if self.decimal == "," else "0",
-        }
+    @cached_property
+    def spellings(self) -> str:
+        """Each distinct cell with its number of `rows`, so that slow tests are made once for each."""
+        query = f"SELECT {self.cell}, count(*) AS n FROM {self.relation} WHERE {self.counted} GROUP BY 1"
+        return self.engine.define(query, keep=True)
 
-    def reading(self, census: dict[str, int]) -> Reading:
+    def reading(self, counts: dict[str, int] | None) -> Reading:
+        """`counts` come from `census`, where the first rows suggested numbers."""
         if self.need == "date":
             return self._dates() or self._refuse(self.value + " IS NOT NULL", "a date", _DATE_HINT)
-        odd = []
-        if census["filled"] > census["numbers"]:
-            odd = self._distinct(self.value, f"{self.plain} IS NULL", 1000)
-        if not odd and not census["pointed"]:
-            is_text = census["codes"] or (not census["numbers"] and self.need != "number")
-            return (
-                Reading("text", label(self.cell, self.read))
-                if is_text
-                else Reading("number", self.plain, whole=not census["fractions"])
-            )
-        if not census["numbers"] and {value.lower() for value in odd} <= {"true", "false"}:
+        counts = counts or census(self.engine, self.spellings, {0: self})[0]
+        clean = counts["filled"] == counts["numbers"]
+        odd = [] if clean else self._distinct(self.value, f"{self.plain} IS NULL", 1000)
+        if not odd and not counts["pointed"]:
+            if self.need != "number" and (counts["codes"] or not counts["numbers"]):
+                return self._as_text()
+            quick = f"TRY_CAST({self.cell} AS DOUBLE)" if clean and not self.read.missing else self.plain
+            return Reading("number", quick, whole=not counts["fractions"])
+        if not counts["numbers"] and {value.lower() for value in odd} <= {"true", "false"}:
             return Reading("boolean", f"(lower({self.value}) = 'true')")
-        if self.need != "number" and not census["numbers"] and not any(re.search(r"\d", value) for value in odd):
-            return Reading("text", label(self.cell, self.read))
+        if self.need != "number" and not counts["numbers"] and not any(re.search(r"\d", value) for value in odd):
+            return self._as_text()
         try:
             return (self.need != "number" and self._dates(odd)) or self._numbers(odd)
         except SpecError:
             if self.need == "lenient":
-                return Reading("text", label(self.cell, self.read))
+                return self._as_text()
             raise
 
+    def _as_text(self, note: str = "") -> Reading:
+        tidy = label(self.cell, self.read)
+        untidy = self._distinct(self.cell, f"{self.cell} IS DISTINCT FROM {tidy}", 1)
+        return Reading("text", tidy if untidy else self.cell, note)
+
     def _distinct(self, value: str, where: str, most: int) -> list[str]:
-        rows = sql.select({"v": value}, self.relation, f"{self.counted} AND {where}")
+        rows = sql.select({"v": value}, self.spellings, where)
         query = f"SELECT DISTINCT v FROM ({rows}) WHERE v IS NOT NULL ORDER BY v LIMIT {most}"
         return list(self.engine.table(query)["v"])
 
@@ -168,9 +189,9 @@ class Cells:
         ways = {mark: self._written(mark) for mark in self.read.decimal or ".,"}
         if "." in ways:
             ways["."] = f"coalesce({self.plain}, {ways['.']})"
-        columns = {f"w{index}": way for index, way in enumerate(ways.values())} | {"v": self.value}
+        columns = {f"w{index}": way for index, way in enumerate(ways.values())} | {"v": self.value, "n": "n"}
         last = f"w{len(ways) - 1}"
-        counts = {name: f"count({name})" for name in columns} | {
+        counts = {name: f"coalesce(sum(CASE WHEN {name} IS NOT NULL THEN n END), 0)" for name in columns} | {
             "kinds": f"count(DISTINCT coalesce(w0, {last}))",
             "fractions": sql.count_if(_fractional(f"coalesce(w0, {last})")),
             "differ": sql.count_if(f"w0 <> {last}"),
@@ -179,7 +200,7 @@ class Cells:
             "percents": sql.count_if(f"contains(v, '%') AND coalesce(w0, {last}) <> 0"),
             "others": sql.count_if(f"NOT contains(v, '%') AND coalesce(w0, {last}) <> 0"),
         }
-        seen = one_row(self.engine, sql.select(counts, f"({sql.select(columns, self.relation, self.counted)})"))
+        seen = one_row(self.engine, sql.select(counts, f"({sql.select(columns, self.spellings)})"))
         parsed = {mark: seen[f"w{index}"] for index, mark in enumerate(ways)}
         fitting = [mark for mark in ways if parsed[mark] == seen["v"]]
         if len(fitting) == 2 and seen["differ"]:
@@ -203,7 +224,7 @@ class Cells:
             )
             self._refuse(f"{self.value} IS NOT NULL AND {ways[best]} IS NULL", "a number", hint)
         mixed = f"{self.name} holds numbers, and text such as {odd[0]} in {plural(strays, 'row')}; it was read as text."
-        return Reading("text", label(self.cell, self.read), mixed if odd and strays < seen["v"] / 2 else "")
+        return self._as_text(mixed if odd and strays < seen["v"] / 2 else "")
 
     def _dates(self, odd: list[str] | None = None) -> Reading | None:
         given = self.read.date_format

@@ -8,7 +8,7 @@ from ..spec.source import Data
 from . import cells, sql
 from .cells import Cells, Kind, Need, Reading
 from .delimited import fold
-from .engine import Engine, Loaded, Storage, one_row
+from .engine import Engine, Loaded, Storage
 from .expressions import Expression
 from .sources import Source
 
@@ -161,18 +161,13 @@ class Columns:
         loaded = self._engine.load(list(wanted))
         self.notes += loaded.notes
         storages = self._engine.storage(f"SELECT * FROM {loaded.relation}")
-        doubtful = self._doubtful(wanted, loaded, storages, outcome)
-        counts = {f"{name}{i}": count for i, column in doubtful.items() for name, count in column.census().items()}
-        counted = next((column.counted for column in doubtful.values()), "")
-        census = one_row(self._engine, sql.select(counts, loaded.relation, counted)) if counts else {}
+        relation, doubtful, counts = self._doubtful(wanted, loaded, storages, outcome)
         selected = {}
         for index, ((position, use), storage) in enumerate(zip(wanted.items(), storages, strict=True)):
             with self._problems.gather(*use.at):
                 name, cell, typed = self.names[position], f"c{index}", f"t{index}"
                 if index in doubtful:
-                    reading = doubtful[index].reading(
-                        {key: census[f"{key}{index}"] for key in doubtful[index].census()}
-                    )
+                    reading = doubtful[index].reading(counts.get(index))
                 elif storage == "other" and use.need == "lenient":
                     continue
                 else:
@@ -188,15 +183,15 @@ class Columns:
                 self._stored[position] = column
         if not selected:
             self._problems.check()
-        self.relation = self._engine.define(sql.select(selected, loaded.relation), keep=bool(doubtful))
+        self.relation = self._engine.define(sql.select(selected, relation), keep=bool(doubtful))
 
     def _kept_as_text(self, name: str) -> bool:
         return fold(name) in map(fold, self._data.read.text)
 
     def _doubtful(
         self, wanted: dict[int, Use], loaded: Loaded, storages: list[Storage], outcome: str | None
-    ) -> dict[int, Cells]:
-        """The columns whose stored type does not settle what they hold."""
+    ) -> tuple[str, dict[int, Cells], dict[int, dict[str, int]]]:
+        """The columns whose stored type does not settle what they hold, and the census of those that look numeric."""
         engine, read = self._engine, self._data.read
         texts = {f"c{i}": f"CAST(c{i} AS VARCHAR)" for i, storage in enumerate(storages) if storage == "text"}
         head = engine.table(sql.select(texts or {"one": "1"}, loaded.relation) + " LIMIT 5")
@@ -206,25 +201,22 @@ class Columns:
         counted = f"{cells.available(cells.cleaned(f'c{own[0]}', read))} IS NOT NULL" if own else "TRUE"
         decimals = {file.decimal for file in self._source.texts} - {None}
         decimal = read.decimal or (decimals.pop() if len(decimals) == 1 else None)
-        found = {}
+        needs: dict[int, Need] = {}
         for index, ((position, use), storage) in enumerate(zip(wanted.items(), storages, strict=True)):
             mistyped = use.need in ("number", "date") and _KINDS.get(storage) not in (use.need, "boolean", None)
             unsettled = index in loaded.untyped or mistyped
             maybe_date = storage == "text" and any(map(cells.date_like, head[f"c{index}"]))
             if (unsettled or maybe_date) and not self._kept_as_text(self.names[position]):
-                cell = f"TRY_CAST(c{index} AS BIGINT)" if storage == "float" else f"c{index}"
-                need = use.need if unsettled else "lenient"
-                found[index] = Cells(
-                    engine,
-                    loaded.relation,
-                    f"CAST({cell} AS VARCHAR)",
-                    self.names[position],
-                    need,
-                    read,
-                    decimal,
-                    counted,
-                )
-        return found
+                needs[index] = use.need if unsettled else "lenient"
+        stored = {i: f"TRY_CAST(c{i} AS BIGINT)" if storages[i] == "float" else f"c{i}" for i in needs}
+        as_text = "".join(f", CAST({value} AS VARCHAR) AS a{i}" for i, value in stored.items())
+        relation = engine.define(f"SELECT *{as_text} FROM {loaded.relation}") if needs else loaded.relation
+        names = [self.names[position] for position in wanted]
+        found = {
+            i: Cells(engine, relation, f"a{i}", names[i], need, read, decimal, counted) for i, need in needs.items()
+        }
+        numeric = {i: own for i, own in found.items() if any(map(_is_number, filter(None, head.get(f"c{i}", ()))))}
+        return relation, found, cells.census(engine, f"{relation} WHERE {counted}", numeric)
 
     def _native(self, cell: str, value: str, reading: Reading, untyped: bool, spelt: bool) -> str | None:
         """SQL for what a model should get, or None if that is the value as it was read."""
@@ -280,4 +272,4 @@ class Columns:
 
 
 def _is_number(text: str) -> bool:
-    return text.lstrip("+-").replace(".", "", 1).isdecimal()
+    return text.strip().lstrip("+-").replace(".", "", 1).isdecimal()

@@ -71,7 +71,9 @@ def prepare(
     kept = selected | {"o": label} | ({"w": weight.number} if weight else {})
     stored = {alias: column.number for alias, column in scores.stored.items()}
     scored = scores.predict(
-        engine.define(sql.select(kept | stored, columns.relation, f"{columns.where} AND {labelled}"))
+        engine.define(
+            sql.select(kept | stored, columns.relation, f"{columns.where} AND {labelled}" if rows.excluded else "")
+        )
     )
     assessed = events or [[]]
     formulas = [{e.name: scores.of(e, event, classes, alone=len(assessed) == 1) for e in entries} for event in assessed]
@@ -106,7 +108,9 @@ def prepare(
             final[aliases[name]] = f"least(greatest({formula.sql}, 0), 1)" if strays else formula.sql
         name, others = _sides(spec, event, classes, scores.spellings, rows) if event else ("", "")
         targets.append(Target(name if binary else None, others, "" if binary else name, f"y{t}", aliases, own))
-    relation = engine.define(sql.select(final, scored, f"NOT ({' OR '.join(causes.values())})"))
+    relation = engine.define(
+        sql.select(final, scored, f"NOT ({' OR '.join(causes.values())})" if rows.excluded else "")
+    )
 
     spread = ranges[amount] if amount else Range(0, 1)
     setting = Setting(

@@ -134,14 +134,14 @@ def _actual_over_expected(view: "View", found: Measured) -> None:
 def _losses(view: "View", found: Measured) -> None:
     squared = logs = certain = 0.0
     for part in view.ranking.chunks():
-        score, others = _mean_scores(part), part["w"] - part["wy"]
-        events = np.flatnonzero(part["nonzero"])
-        sure = score >= 1
+        score, others = _mean_scores(part), np.subtract(part["w"], part["wy"], dtype=float)
+        events = np.flatnonzero(part["nonzero"] > 0)
+        sure = np.flatnonzero(score >= 1)
         certain += np.sum(part["nonzero"][events][score[events] <= 0]) + np.sum(part["n"][sure] - part["nonzero"][sure])
-        squared += np.sum(part["wy"][events] * (1 - score[events]) ** 2) + np.sum(others * score * score)
-        logs += np.sum(part["wy"][events] * np.log(score[events])) + np.sum(
-            others * np.log1p(-np.where(sure, 0, score))
-        )
+        misses = np.log1p(-score)
+        misses[sure] = 0
+        squared += part["wy"][events] @ (1 - score[events]) ** 2 + (others * score) @ score
+        logs += part["wy"][events] @ np.log(score[events]) + others @ misses
     weight = view.once(overall)["w"][0]
     found.put("brier", squared / weight)
     found.put("log_loss", None if certain else 0.0 - logs / weight)

@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from ..data.view import View
 
 MOST_POINTS = 1000
-_GRID = 3000
+_GRID = 2500
+_CLOSE = 3e-4
+"""As a share of the panel: a quarter of a pixel."""
 
 
 def outline(view: "View") -> Array:
@@ -48,18 +50,18 @@ def simplify(*columns: Array, keep: Array | None = None) -> Array:
             [ends, count - 1 - ends, [0, count - 1], points.argmax(1), points.argmin(1), [] if keep is None else keep]
         )
     ).astype(np.intp)
-    while len(kept) < MOST_POINTS:
-        piece = np.repeat(np.arange(len(kept) - 1), np.diff(kept))
-        start, chord = points[:, kept[:-1]][:, piece], np.diff(points[:, kept])[:, piece]
-        offset = points[:, :-1] - start
+    loose = np.arange(count - 1)
+    while len(kept) < MOST_POINTS and len(loose):
+        piece = np.searchsorted(kept, loose, side="right") - 1
+        chord, offset = np.diff(points[:, kept])[:, piece], points[:, loose] - points[:, kept[piece]]
         along = np.clip((offset * chord).sum(0) / np.maximum((chord**2).sum(0), 1e-300), 0, 1)
         distance = ((offset - along * chord) ** 2).sum(0)
-        worst = np.maximum.reduceat(distance, kept[:-1])
-        far = np.flatnonzero((distance == worst[piece]) & (distance > max(2.5e-4**2, worst.max() / 16)))
+        starts = np.flatnonzero(np.diff(piece, prepend=-1))
+        worst = np.repeat(np.maximum.reduceat(distance, starts), np.diff(starts, append=len(loose)))
+        far = np.flatnonzero((distance == worst) & (distance > max(_CLOSE**2, worst.max() / 16)))
         far = far[np.unique(piece[far], return_index=True)[1]]
-        if not len(far):
-            break
-        kept = np.union1d(kept, far[np.argsort(-distance[far], kind="stable")[: MOST_POINTS - len(kept)]])
+        kept = np.union1d(kept, loose[far[np.argsort(-distance[far], kind="stable")[: MOST_POINTS - len(kept)]]])
+        loose = loose[worst > _CLOSE**2]
     return kept
 
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,8 +14,10 @@ from .grammar.errors import Problems, SpecError, listing, quoted
 from .grammar.version import __version__
 
 if TYPE_CHECKING:
-    from .grammar.compile import Progress
+    from .gallery.manifest import Manifest, Output
+    from .grammar.compile import Progress, Ready
     from .grammar.compiled import Compiled
+    from .grammar.sourcing import Inputs
 
 Backend = StrEnum("Backend", ["plotnine", "vegalite", "ggplot2"])
 Format = StrEnum("Format", ["png", "svg", "pdf"])
@@ -79,18 +82,8 @@ def build(
             for name, path in named.items()
             if (found := manifest.current(out / name, path, data, output, str(engine)))
         }
-    made = {}
-    if pending := {name: path for name, path in named.items() if name not in kept}:
-        from .backends.studio import shared
-
-        studio = shared(jobs)
-        with _progress() as progress:
-            if "plotnine" in output.drawn_by:
-                studio.start()
-            reports = _compile(pending, data, allow_code, engine, True, progress)
-            from .gallery.publish import publish
-
-            made = publish(reports, out, output, studio, str(engine), force, progress)
+    pending = {name: path for name, path in named.items() if name not in kept}
+    made = _build(pending, out, output, _Run(data, allow_code, engine), jobs, force) if pending else {}
     cards = [(kept | made)[name].card for name in named]
     page = out / next(iter(named)) / "index.html" if len(named) == 1 else out / "index.html"
     _conclude(cards, f"{'Wrote' if made else 'Up to date:'} {page}")
@@ -114,7 +107,7 @@ def check(
     if results and len(named) > 1:
         raise SpecError("`--results` holds one report, so give one spec.")
     with _progress() as progress:
-        reports = _compile(named, data, allow_code, engine, False, progress)
+        reports = _Run(data, allow_code, engine).compile(named, lambda _: None, progress)
     if results:
         results_file.write(results, reports[0])
     _conclude(list(map(summary, reports)))
@@ -127,7 +120,7 @@ def validate(
     """Test specs against the schema and against their data."""
     named = _named(specs)
     with _progress() as progress:
-        _compile(named, data, allow_code, engine, True, progress)
+        _Run(data, allow_code, engine).compile(named, lambda _: lambda _: None, progress)
     print("\n".join(f"{path}: valid" for path in named.values()))
 
 
@@ -139,7 +132,7 @@ def expand(
     from .grammar import compile as compiler
     from .grammar.spec import document
 
-    print(compiler.expand(document.read(spec), _inputs(spec, data, allow_code, engine)), end="")
+    print(compiler.expand(document.read(spec), _Run(data, allow_code, engine).inputs(spec)), end="")
 
 
 @app.command()
@@ -206,26 +199,53 @@ def _named(specs: list[Path]) -> dict[str, Path]:
     return named
 
 
-def _inputs(spec: Path, data: str | None, allow_code: bool, engine: Any) -> Any:
-    from .grammar.sourcing import Inputs
+@dataclass(frozen=True)
+class _Run:
+    """The options that say how a spec meets its data."""
 
-    return Inputs(spec.parent, data, None, allow_code, engine.value)
+    data: str | None
+    allow_code: bool
+    engine: Any
+
+    def inputs(self, spec: Path) -> "Inputs":
+        from .grammar.sourcing import Inputs
+
+        return Inputs(spec.parent, self.data, None, self.allow_code, self.engine.value)
+
+    def compile(
+        self, named: dict[str, Path], ready: "Callable[[str], Ready | None]", progress: "Progress"
+    ) -> "list[Compiled]":
+        from .grammar.compile import compile_spec
+        from .grammar.spec import document
+
+        problems, reports = Problems(), []
+        for name, path in named.items():
+            with problems.gather():
+                reports.append(compile_spec(document.read(path), self.inputs(path), name, ready(name), progress))
+        problems.check()
+        return reports
 
 
-def _compile(
-    named: dict[str, Path], data: str | None, allow_code: bool, engine: Engine, draw: bool, progress: "Progress"
-) -> "list[Compiled]":
-    from .grammar.compile import compile_spec
-    from .grammar.spec import document
+def _build(
+    named: dict[str, Path], out: Path, output: "Output", run: _Run, jobs: int | None, force: bool
+) -> "dict[str, Manifest]":
+    from concurrent.futures import ThreadPoolExecutor
 
-    problems, reports = Problems(), []
-    for name, path in named.items():
-        with problems.gather():
-            reports.append(
-                compile_spec(document.read(path), _inputs(path, data, allow_code, engine), name, draw, progress)
-            )
-    problems.check()
-    return reports
+    from .backends.studio import shared
+    from .backends.vegalite.bundle import javascript
+    from .gallery.drawings import drawings_for
+
+    studio = shared(jobs)
+    if "plotnine" in output.drawn_by:
+        studio.start()
+    drawings = {name: drawings_for(out / name, output, studio, force) for name in named}
+    with _progress() as progress, ThreadPoolExecutor(1) as pool:
+        vega = pool.submit(javascript) if "vegalite" in output.backends else None
+        reports = run.compile(named, lambda name: drawings[name].begin, progress)
+        from .gallery.publish import publish
+
+        pairs = [(report, drawings[report.name]) for report in reports]
+        return publish(pairs, out, run.engine.value, vega.result() if vega else None, progress)
 
 
 @contextmanager

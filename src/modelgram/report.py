@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from .backends import BackendName, ImageFormat, Job, render
 from .backends.studio import shared
+from .backends.vegalite.bundle import javascript
 from .gallery import pages, results
+from .gallery.drawings import drawings_for
 from .gallery.manifest import Output
 from .gallery.publish import publish
 from .gallery.terminal import summary
@@ -144,7 +146,13 @@ class Report:
     ) -> Path:
         """Writes the report into the site at `out`, as `modelgram build` does, and returns its page."""
         output = Output(_among(backends, BackendName), _among(formats, ImageFormat), single_file, markdown)
-        publish([self._compiled], Path(out), output, shared(jobs), self._engine, force)
+        items, studio = self._compiled.items, shared(jobs)
+        studio.prepare_for(sum(bool(item.figure) for item in items) * ("plotnine" in output.drawn_by))
+        drawings = drawings_for(Path(out, self._compiled.name), output, studio, force)
+        for item in items:
+            drawings.begin(item)
+        vega = javascript() if "vegalite" in output.backends else None
+        publish([(self._compiled, drawings)], Path(out), self._engine, vega)
         return Path(out, self._compiled.name, "index.html")
 
     def __repr__(self) -> str:

@@ -10,6 +10,7 @@ import awkward
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from support import EXAMPLES, example, program
 
 from modelgram.backends import Job, render
@@ -28,12 +29,8 @@ def figures(name):
 
 def built_by_plotnine(figure):
     """For each panel: the tables of its layers, and each facet's x and y range."""
-    from matplotlib import pyplot
-
     drawn = to_plot(figure)
     canvas = drawn.draw()
-    canvas.canvas.draw()
-    pyplot.close(canvas)
     plots = [spec.plot for spec in drawn.plotspecs] if len(figure.panels) > 1 else [drawn]
     return [
         ([layer.data for layer in plot.layers], [[*p.x.range, *p.y.range] for p in plot.layout.panel_params])
@@ -148,18 +145,15 @@ def test_images_repeat_byte_for_byte(kind):
 
 @pytest.mark.parametrize("name", ["mortgage", "hostile", "varied"])
 def test_no_text_is_clipped_or_overlaps(name):
-    from matplotlib import pyplot
-
     for key, figure in figures(name).items():
         canvas = to_plot(figure).draw()
-        canvas.canvas.draw()
+        FigureCanvasAgg(canvas).draw()
         texts = [
             *canvas.texts,
             *(t for axes in canvas.axes for t in (*axes.texts, *axes.get_xticklabels(), *axes.get_yticklabels())),
         ]
         texts = [t for t in texts if t.get_visible() and t.get_text().strip()]
         boxes = [(t.get_text(), t.get_window_extent().padded(-2), t.get_rotation() % 90) for t in texts]
-        pyplot.close(canvas)
         for index, (text, box, slanted) in enumerate(boxes):
             assert canvas.bbox.contains(*box.min), (key, text)
             assert canvas.bbox.contains(*box.max), (key, text)

@@ -1,5 +1,4 @@
 import os
-import signal
 import subprocess
 import sys
 from contextlib import closing
@@ -43,11 +42,11 @@ def test_a_script_with_no_main_guard_runs_once(here):
 def test_a_worker_that_dies_is_reported_and_the_next_drawing_works():
     import psutil
 
-    def kill_a_worker():
-        for worker in psutil.Process(studio._process.pid).children()[:1]:
-            worker.send_signal(signal.SIGKILL)
-
     with closing(Studio(2)) as studio:
+        studio.start()
+        first, *rest = map(studio.submit, jobs() * 4)
+        first.result()
+        max(psutil.Process(studio._connection.process.pid).children(), key=lambda child: child.memory_info().rss).kill()
         with pytest.raises(SpecError, match="died"):
-            studio.draw(jobs() * 4, kill_a_worker)
+            [future.result() for future in rest]
         assert len(studio.draw(jobs())) == 3
