@@ -103,7 +103,8 @@ def standard():
         seconds(sys.executable, peers / "make_loans.py", rows, data)
         ours = [*MODELGRAM, "build", peers / "standard.yaml", "--data", data, "--out", WORK / "site"]
         commands = [
-            [sys.executable, "-B", peers / f"baseline_{name}.py", data, WORK / name] for name in ("sklearn", "plotnine")
+            [sys.executable, "-B", "-Wignore", peers / f"baseline_{name}.py", data, WORK / name]
+            for name in ("sklearn", "plotnine")
         ]
         commands += [[*ours, "--force", "--backend", "vegalite"], [*ours, "--force"], ours]
         # The first round only warms the disk's cache.

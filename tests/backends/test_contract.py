@@ -30,7 +30,7 @@ def figures(name):
 def built_by_plotnine(figure):
     """For each panel: the tables of its layers, and each facet's x and y range."""
     drawn = to_plot(figure)
-    canvas = drawn.draw()
+    drawn.draw()
     plots = [spec.plot for spec in drawn.plotspecs] if len(figure.panels) > 1 else [drawn]
     return [
         ([layer.data for layer in plot.layers], [[*p.x.range, *p.y.range] for p in plot.layout.panel_params])
