@@ -13,7 +13,7 @@ from .compiled import Compiled, Item, Measurement, Section
 from .computed import Computed
 from .data.view import Cell, View, by_field, by_score
 from .errors import Problems, SpecError, quoted
-from .layout import panels
+from .layout import figures
 from .names import slugs
 from .plan import Planned, plan
 from .sourcing import Inputs, Sourcing
@@ -193,12 +193,12 @@ def _item(item: Planned, section: Section, computed: Computed, draw: bool) -> It
         footnotes = [computed.short(labels.footnote or ""), computed.short("{independence}") * intervals]
         if setting.binary and not setting.spec.nouns.events and len(setting.targets) == 1:
             footnotes.append(f"Event: {setting.spec.outcome.column} = {section.event}.")
-        heading = panels.Heading(
+        heading = figures.Heading(
             f"{title} ({section.label})" if section.name else title,
             "; ".join(text for part in (labels.subtitle or "").split("; ") for text in computed.lines(part)),
             "\n".join(filter(None, [*sentences, " ".join(dict.fromkeys(filter(None, footnotes)))])),
         )
-        figure = panels.build(grid, computed, heading, plot.size, plot.theme or setting.spec.theme)
+        figure = figures.build(grid, computed, heading, plot.size, plot.theme or setting.spec.theme)
     stat = plot.stats()[0]
     return Item(
         str(plot.id),

@@ -1,14 +1,16 @@
 """A Figure as an R script."""
 
 from dataclasses import dataclass, field
-from typing import Any, assert_never
+from typing import Any
 
 from ...grammar.arrays import Table, height, is_text, texts
 from ...grammar.csvtext import guarded, to_csv
 from ...grammar.figure import CAPTION_POINTS, DPI, SUBTITLE_POINTS, Axis, Figure, Layer, Legend, Panel
+from ..ggplots import constants
 from .syntax import Code, call, indent
 
 _SHAPES = {"circle": 19, "triangle": 17, "square": 15, "diamond": 18}
+_DEFAULTS: dict[str, Any] = {"color": "#000000", "linewidth": 0.5, "linetype": "solid", "shape": "circle", "alpha": 1}
 _RULES = ("hline", "vline", "abline")
 _R_RESERVED = {"if", "else", "for", "in", "next", "break", "function", "repeat", "while"}
 
@@ -145,36 +147,13 @@ class Script:
         return [*parts, call(f"theme_{self.figure.theme}"), call("theme", **looks)]
 
     def _layer(self, layer: Layer) -> str:
-        style = layer.style
-        line = {"color": style.color, "linewidth": style.linewidth, "linetype": style.linetype}
-        options: dict[str, Any]
-        match layer.geom:
-            case "point":
-                options = {"color": style.color, "size": style.size, "shape": _SHAPES[style.shape]}
-            case "path" | "segment" | "hline" | "vline" | "abline":
-                options = line
-            case "step":
-                options = line | {"direction": style.direction}
-            case "ribbon":
-                options = {"fill": style.fill}
-            case "rect":
-                options = {"fill": style.fill} | (line if style.outline else {})
-            case "text":
-                options = {"color": style.color, "size": style.size, "vjust": style.vjust, "lineheight": 1}
-            case _:
-                assert_never(layer.geom)
-        usual = {
-            "color": None if layer.geom == "rect" else "#000000",
-            "linewidth": 0.5,
-            "linetype": "solid",
-            "shape": 19,
-            "alpha": 1,
-        }
-        options = {
-            k: v for k, v in (options | {"alpha": style.alpha}).items() if k not in layer.table and v != usual.get(k)
-        }
-        if layer.geom == "text" and "color" in layer.table:
-            options["show_legend"] = False
+        # What ggplot2 would do anyway is left unsaid.
+        usual = _DEFAULTS | ({"color": None} if layer.geom == "rect" else {})
+        options = {name: given for name, given in constants(layer).items() if given != usual.get(name)}
+        if "shape" in options:
+            options["shape"] = _SHAPES[options["shape"]]
+        if layer.geom == "text":
+            options |= {"lineheight": 1} | ({"show_legend": False} if "color" in layer.table else {})
         if (
             layer.geom in _RULES
             and height(layer.table) == 1

@@ -8,7 +8,7 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import Any, assert_never
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,7 @@ from ...grammar.figure import (
     forward,
     line_points,
 )
+from ..ggplots import constants
 from .themes import theme_for
 
 _SCALE = math.sqrt(math.pi)
@@ -34,6 +35,7 @@ _SCALE = math.sqrt(math.pi)
 _SHAPES = {"circle": "o", "triangle": "^", "square": "s", "diamond": "D"}
 _SHAPE_SIZES = {"diamond": 0.62, "square": 0.85}
 _LINETYPES = {"solid": "solid", "dashed": "dashed", "dotted": "dotted", "dotdash": "dashdot"}
+_NAMED = {"shape": _SHAPES, "linetype": _LINETYPES}
 _ALIGN = {0: "left", 1: "center", 2: "right"}
 
 
@@ -103,42 +105,21 @@ def _frame(table: dict[str, Any], panel: Panel) -> pd.DataFrame:
 
 
 def _layer(layer: Layer, panel: Panel) -> Any:
-    style = layer.style
-    line = {"color": style.color, "size": line_points(style.linewidth) / _SCALE, "linetype": _LINETYPES[style.linetype]}
-    options: dict[str, Any]
-    match layer.geom:
-        case "point":
-            size = dot_points(style.size) / _SCALE * _SHAPE_SIZES.get(style.shape, 1)
-            options = {"color": style.color, "size": size, "shape": _SHAPES[style.shape], "stroke": 0}
-        case "path" | "segment" | "hline" | "vline" | "abline":
-            options = line
-        case "step":
-            options = line | {"direction": style.direction}
-        case "ribbon":
-            options = {"fill": style.fill}
-        case "rect":
-            options = {"fill": style.fill} | (line if style.outline else {})
-        case "text":
-            options = {
-                "color": style.color,
-                "size": style.size * POINTS_PER_MM,
-                "va": ("bottom", "center", "top")[round(2 * style.vjust)],
-            }
-        case _:
-            assert_never(layer.geom)
+    options = constants(layer)
+    if "size" in options:
+        dots = dot_points(options["size"]) / _SCALE * _SHAPE_SIZES.get(layer.style.shape, 1)
+        options["size"] = dots if layer.geom == "point" else options["size"] * POINTS_PER_MM
+    if "linewidth" in options:
+        options["size"] = line_points(options.pop("linewidth")) / _SCALE
+    options |= {name: table[options[name]] for name, table in _NAMED.items() if name in options}
+    if layer.geom == "point":
+        options["stroke"] = 0
+    if layer.geom == "text":
+        options["va"] = ("bottom", "center", "top")[round(2 * options.pop("vjust"))]
     frame = _frame(layer.table, panel)
-    mapped = [name for name in frame.columns if name != "facet"]
-    options = {name: value for name, value in options.items() if name not in mapped}
-    keyed = layer.geom != "text" and any(legend.aesthetic in mapped for legend in panel.legends)
-    geom = getattr(p9, f"geom_{layer.geom}")
-    return geom(
-        p9.aes(**{name: name for name in mapped}),
-        data=frame,
-        alpha=style.alpha,
-        show_legend=keyed,
-        inherit_aes=False,
-        **options,
-    )
+    mapping = p9.aes(**{name: name for name in frame.columns if name != "facet"})
+    keyed = layer.geom != "text" and any(legend.aesthetic in layer.table for legend in panel.legends)
+    return getattr(p9, f"geom_{layer.geom}")(mapping, data=frame, show_legend=keyed, inherit_aes=False, **options)
 
 
 def _position(scale: Callable[..., Any], axis: Axis) -> Any:
@@ -170,8 +151,7 @@ def _legend(legend: Legend) -> Any:
         )
     if legend.continuous:
         return getattr(p9, f"scale_{legend.aesthetic}_gradient")(*legend.values, name=name, limits=legend.levels)
-    styles: dict[str, Any] = {"shape": _SHAPES, "linetype": _LINETYPES}
-    values = [styles.get(legend.aesthetic, {}).get(value, value) for value in legend.values]
+    values = [_NAMED.get(legend.aesthetic, {}).get(value, value) for value in legend.values]
     scale = getattr(p9, f"scale_{legend.aesthetic}_manual")
     key = {"alpha": 1} | ({"size": dot_points(legend.dot) / _SCALE} if legend.dot else {})
     guide = p9.guide_legend(override_aes=key) if legend.shown else None

@@ -1,42 +1,30 @@
-"""Builds a Figure from a plot and its computed stats."""
+"""Lays out one panel: its marks, facets, axes and legends."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
 
 from .. import colors, limits
-from ..arrays import Table, height, stack
+from ..arrays import Array, Table, height, stack
 from ..computed import Computed
 from ..errors import SpecError
 from ..figure import (
     BASE_POINTS,
-    CAPTION_POINTS,
-    SUBTITLE_POINTS,
     TICK_POINTS,
-    TITLE_POINTS,
     Axis,
-    Figure,
     Geom,
     Layer,
     Legend,
     Panel,
-    Theme,
 )
 from ..spec import layers
 from ..words import Format, plural
 from . import axes, legends, overlays, shapes, text
 from .marks import Mark, bind, positions
 
-_SMALLEST = 0.4
-
-
-@dataclass(frozen=True)
-class Heading:
-    title: str
-    subtitle: str
-    caption: str
+SMALLEST = 0.4
 
 
 def _mixes_scales(panel: layers.Panel, computed: Computed) -> bool:
@@ -49,7 +37,7 @@ def _mixes_scales(panel: layers.Panel, computed: Computed) -> bool:
     )
 
 
-class _Draft:
+class Draft:
     """A panel whose marks are in place, and whose size is not yet known."""
 
     def __init__(self, spec: layers.Panel, computed: Computed) -> None:
@@ -100,11 +88,10 @@ class _Draft:
             if name in mark.cols
         ]
         title, style = min(found, key=lambda item: item[0])[1] if found else ("", "number")
-        styles = [style for _, (_, style) in found if style != "number"]
+        if style == "number":
+            style = next((other for _, (_, other) in found if other != "number"), style)
         given, scale = getattr(self.spec.labels, axis), getattr(self.spec.scales, axis)
-        return title if given is None else self.computed.short(given), scale.format or (
-            styles[0] if styles and style == "number" else style
-        )
+        return title if given is None else self.computed.short(given), scale.format or style
 
     def _legends(self) -> tuple[Legend, ...]:
         computed = self.computed
@@ -126,62 +113,46 @@ class _Draft:
             tall = (1.1 + max(1.6, down * (0.1 + 0.12 * lines + 0.12 * (down < 16)))) * self.nrow
         return max(wide, min(2 + 0.17 * across * self.ncol, 16)), tall
 
-    def _limits(self) -> dict[str, list[tuple[float, float]]]:
-        found: dict[str, list[tuple[float, float]]] = {}
-        for axis in "xy":
-            found[axis] = []
-            for index in range(count := self._ranges(axis)):
-                facet = index if count > 1 else None
-                firm = [axes.reach(self.marks, a, facet, False) for a in ("xy" if self.spec.scales.equal else axis)]
-                if axis == "y":
-                    ends = np.array(
-                        found["x"][index] if count == len(found["x"]) else [v for pair in found["x"] for v in pair]
-                    )
-                    lines = [mark.table for mark in self.marks if mark.geom == "abline" and mark.options.fit]
-                    x = axes.reach(self.marks, "x", facet, False)
-                    x = (
-                        np.clip([x.min(), x.max()], ends.min(), ends.max())
-                        if len(x) and len(found["x"]) == count
-                        else x[:0]
-                    )
-                    firm += [(line["intercept"][:, None] + line["slope"][:, None] * x).ravel() for line in lines]
-                loose = axes.reach(self.marks, axis, facet, True)
-                found[axis].append(axes.limits(np.concatenate(firm), loose, getattr(self.spec.scales, axis)))
+    def _limits(self, axis: str) -> list[tuple[float, float]]:
+        scales, count = self.spec.scales, self._ranges(axis)
+        found = []
+        for facet in range(count) if count > 1 else [None]:
+            firm = [axes.reach(self.marks, name, facet, loose=False) for name in ("xy" if scales.equal else axis)]
+            firm += self._along_sloping_lines(facet) if axis == "y" and count == self._ranges("x") else []
+            loose = axes.reach(self.marks, axis, facet, loose=True)
+            found.append(axes.limits(np.concatenate(firm), loose, getattr(scales, axis)))
         return found
 
-    def _axis(self, name: str, ends: list[tuple[float, float]], inches: float, room: float) -> Axis:
+    def _along_sloping_lines(self, facet: int | None) -> list[Array]:
+        """The y of each such line at the first and last x, so that a gap from y = x is always in view."""
+        lines = [mark.table for mark in self.marks if mark.geom == "abline" and mark.options.fit]
+        x = axes.reach(self.marks, "x", facet, loose=False)
+        if not lines or not len(x):
+            return []
+        ends = np.clip([x.min(), x.max()], *self._limits("x")[facet or 0])
+        return [(line["intercept"][:, None] + line["slope"][:, None] * ends).ravel() for line in lines]
+
+    def _axis(self, name: str, inches: float, room: float) -> Axis:
         scale: layers.Scale = getattr(self.spec.scales, name)
         title, style = self.titles[name]
         axis = Axis(text.wrap(title, room, BASE_POINTS, 2), (), scale.transform, style)
         if self.levels[name]:
             return axes.discrete(axis, self.levels[name], inches, across=name == "x")
         given = [text.wrap(self.computed.short(label), 1.3, TICK_POINTS, 3) for label in scale.labels or ()]
-        return axes.continuous(axis, ends, scale, given, inches, across=name == "x")
+        return axes.continuous(axis, self._limits(name), scale, given, inches, across=name == "x")
 
     def finish(self, wide: float, tall: float) -> Panel:
-        ends = self._limits()
-        y = self._axis("y", ends["y"], max(tall - 0.7, 0.5) / self.nrow - 0.3 * bool(self.facets), tall - 0.5)
-        margin = max((text.width(label, TICK_POINTS) for r in y.ranges for label in r.labels), default=0) + 0.1
-        room = (
-            wide
-            - 0.25
-            - text.height(y.title, BASE_POINTS)
-            - legends.width(self.legends)
-            - margin * (self.ncol if y.free else 1)
-        )
-        across = max(room / self.ncol - 0.08 * (self.ncol > 1), _SMALLEST)
-        x = self._axis("x", ends["x"], across, max(room, 1.5))
+        """What is left for plotting is estimated from the text around it, in inches."""
+        y = self._axis("y", max(tall - 0.7, 0.5) / self.nrow - 0.3 * bool(self.facets), tall - 0.5)
+        beside = text.height(y.title, BASE_POINTS) + (_widest_label(y) + 0.1) * (self.ncol if y.free else 1)
+        room = wide - 0.25 - beside - legends.width(self.legends)
+        across = max(room / self.ncol - 0.08 * (self.ncol > 1), SMALLEST)
+        x = self._axis("x", across, max(room, 1.5))
+        labels = 0.2 + _widest_label(x) * math.sin(math.radians(x.angle))
+        under = text.height(x.title, BASE_POINTS) + labels * (self.nrow if x.free else 1)
         strips = text.distinct([text.wrap(name, across - 0.1, TICK_POINTS, 3) for name in self.facets])
-        under = max((text.width(label, TICK_POINTS) for r in x.ranges for label in r.labels), default=0) * math.sin(
-            math.radians(x.angle)
-        )
-        down = (
-            tall - 0.15 - text.height(x.title, BASE_POINTS) - (0.2 + under) * (self.nrow if x.free else 1)
-        ) / self.nrow
-        size = (
-            across,
-            max(down - max((text.height(strip, TICK_POINTS) + 0.15 for strip in strips), default=0), _SMALLEST),
-        )
+        over = max((text.height(strip, TICK_POINTS) + 0.15 for strip in strips), default=0)
+        size = across, max((tall - 0.15 - under) / self.nrow - over, SMALLEST)
         frames = [overlays.Frame(x, y, facet, size) for facet in range(len(self.facets) or 1)]
         marks = [done for mark in self.marks for done in overlays.finish(mark, self.marks, frames, bool(self.facets))]
         drawn = tuple(
@@ -199,51 +170,12 @@ class _Draft:
         )
 
 
+def _widest_label(axis: Axis) -> float:
+    return max((text.width(label, TICK_POINTS) for label in axis.labels.values()), default=0)
+
+
 def _for_geom(mark: Mark) -> Table:
     table = mark.drawn()
     if mark.geom not in ("path", "step", "ribbon"):
         table.pop("group", None)
     return table
-
-
-def build(
-    grid: list[list[layers.Panel]],
-    computed: Computed,
-    heading: Heading,
-    size: tuple[float, float] | None,
-    theme: Theme,
-) -> Figure | None:
-    """None where no stat has anything to draw."""
-    drafts = [[_Draft(panel, computed) for panel in row] for row in grid]
-    if not any(mark.options.stat for row in drafts for draft in row for mark in draft.marks):
-        return None
-    natural = [[draft.natural_size() for draft in row] for row in drafts]
-    wide = size[0] if size else min(max(sum(w for w, _ in row) * (1 if len(row) == 1 else 0.7) for row in natural), 18)
-    title = text.wrap(heading.title, wide - 0.3, TITLE_POINTS, 3)
-    subtitle, caption = (
-        text.wrap(heading.subtitle, wide - 0.3, SUBTITLE_POINTS),
-        text.wrap(heading.caption, wide - 0.3, CAPTION_POINTS),
-    )
-
-    def around() -> float:
-        return (
-            0.4
-            + text.height(title, TITLE_POINTS)
-            + text.height(subtitle, SUBTITLE_POINTS)
-            + text.height(caption, CAPTION_POINTS)
-        )
-
-    # In a small figure the panels come first; the page still has the caption.
-    if size and around() > size[1] / 2:
-        caption = ""
-    if size and around() > size[1] / 2:
-        subtitle = ""
-    chrome = around()
-    panels_tall = max(tall for row in natural for _, tall in row) * (len(drafts) * 0.8 if len(drafts) > 1 else 1)
-    tall = size[1] if size else min(round(panels_tall + chrome, 1), limits.FIGURE_INCHES)
-    rows = tuple(tuple(draft.finish(wide / len(row), (tall - chrome) / len(drafts)) for draft in row) for row in drafts)
-    if size and min(min(panel.size) for row in rows for panel in row) <= _SMALLEST:
-        raise SpecError(
-            f"a `size` of {size[0]:g} by {size[1]:g} inches leaves no room inside this figure's labels. Enlarge it."
-        )
-    return Figure(title, subtitle, caption, rows, (wide, tall), theme)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import require
+from ..errors import SpecError, require
 from .scorer import Scorer
 
 _TYPES = {
@@ -20,7 +20,7 @@ _TYPES = {
 
 
 class _Graph:
-    """Holds the file's bytes, so that it can be sent to a cluster's workers and cannot name other files."""
+    """Holds the file's bytes, so that it can be sent to a cluster's workers."""
 
     def __init__(self, content: bytes) -> None:
         self.content = content
@@ -59,19 +59,27 @@ class _Graph:
 
 
 def from_onnx(content: bytes) -> Scorer:
+    model = require("onnx", "models", "An ONNX model").load_model_from_string(content)
+    if _names_other_files(model):
+        raise SpecError("this ONNX model keeps its weights in other files. Save it as one file.")
     graph = _Graph(content)
     inputs = graph.session.get_inputs()
     metadata = graph.session.get_modelmeta().custom_metadata_map
     names = [given.name for given in inputs] if graph.by_column else json.loads(metadata.get("feature_names", "[]"))
     widths = [given.shape[1] if len(given.shape) > 1 else 1 for given in inputs]
     width = sum(widths) if all(isinstance(width, int) for width in widths) else 0
-    return Scorer(graph, names, _class_labels(content) if len(graph.session.get_outputs()) > 1 else None, width=width)
+    return Scorer(graph, names, _class_labels(model) if len(graph.session.get_outputs()) > 1 else None, width=width)
 
 
-def _class_labels(content: bytes) -> list[str] | None:
+def _names_other_files(message: Any) -> bool:
+    fields = [value for field, value in message.ListFields() if field.message_type]
+    parts = [part for value in fields for part in ([value] if hasattr(value, "ListFields") else value)]
+    return bool(getattr(message, "external_data", None)) or any(map(_names_other_files, parts))
+
+
+def _class_labels(model: Any) -> list[str] | None:
     """A classifier's labels, which a graph that returns a plain matrix keeps only in its nodes."""
-    onnx = require("onnx", "models", "An ONNX model")
-    for node in reversed(onnx.load_model_from_string(content).graph.node):
+    for node in reversed(model.graph.node):
         for attribute in node.attribute:
             if attribute.name.startswith("classlabels_"):
                 return [label.decode() for label in attribute.strings] or [str(label) for label in attribute.ints]

@@ -3,6 +3,7 @@
 `build` makes a whole report. Each diagnostic is also a function of its own name, such as `decile` or `roc`.
 """
 
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from .grammar.errors import SpecError
@@ -21,7 +22,7 @@ def __getattr__(name: str) -> Any:
         from . import api, report
 
         return getattr(api if name == "build" else report, name)
-    if not name.startswith("_") and name not in ("api", "report", "cli", "starter", "commands"):
+    if not name.startswith("_") and not find_spec(f"{__name__}.{name}"):
         from .grammar import catalog
 
         if name in catalog.diagnostics():

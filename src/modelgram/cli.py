@@ -1,23 +1,15 @@
 """The command line. Commands import what they need when they run, so that `--help` and a quiet rebuild are quick."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from .grammar.errors import Problems, SpecError, listing, quoted
+from .grammar.errors import SpecError
 from .grammar.version import __version__
-
-if TYPE_CHECKING:
-    from .gallery.manifest import Manifest, Output
-    from .grammar.compile import Progress, Ready
-    from .grammar.compiled import Compiled
-    from .grammar.sourcing import Inputs
+from .runs import Run, build_site, named_specs, progress_bar
 
 Backend = StrEnum("Backend", ["plotnine", "vegalite", "ggplot2"])
 Format = StrEnum("Format", ["png", "svg", "pdf"])
@@ -74,7 +66,7 @@ def build(
 
     chosen: Any = tuple(map(str, backend or [Backend.plotnine])), tuple(map(str, format or [Format.png]))
     output = manifest.Output(chosen[0], chosen[1], single_file, markdown)
-    named = _named(specs)
+    named = named_specs(specs)
     kept = {}
     if not force and manifest.shared_intact(out):
         kept = {
@@ -83,7 +75,7 @@ def build(
             if (found := manifest.current(out / name, path, data, output, str(engine)))
         }
     pending = {name: path for name, path in named.items() if name not in kept}
-    made = _build(pending, out, output, _Run(data, allow_code, engine), jobs, force) if pending else {}
+    made = build_site(pending, out, output, Run(data, allow_code, engine), jobs, force) if pending else {}
     cards = [(kept | made)[name].card for name in named]
     page = out / next(iter(named)) / "index.html" if len(named) == 1 else out / "index.html"
     _conclude(cards, f"{'Wrote' if made else 'Up to date:'} {page}")
@@ -103,11 +95,11 @@ def check(
     from .gallery import results as results_file
     from .gallery.terminal import summary
 
-    named = _named(specs)
+    named = named_specs(specs)
     if results and len(named) > 1:
         raise SpecError("`--results` holds one report, so give one spec.")
-    with _progress() as progress:
-        reports = _Run(data, allow_code, engine).compile(named, lambda _: None, progress)
+    with progress_bar() as progress:
+        reports = Run(data, allow_code, engine).compile(named, lambda _: None, progress)
     if results:
         results_file.write(results, reports[0])
     _conclude(list(map(summary, reports)))
@@ -118,9 +110,9 @@ def validate(
     specs: Specs, data: DataOption = None, allow_code: AllowCode = False, engine: EngineOption = Engine.duckdb
 ) -> None:
     """Test specs against the schema and against their data."""
-    named = _named(specs)
-    with _progress() as progress:
-        _Run(data, allow_code, engine).compile(named, lambda _: lambda _: None, progress)
+    named = named_specs(specs)
+    with progress_bar() as progress:
+        Run(data, allow_code, engine).compile(named, lambda _: lambda _: None, progress)
     print("\n".join(f"{path}: valid" for path in named.values()))
 
 
@@ -132,7 +124,7 @@ def expand(
     from .grammar import compile as compiler
     from .grammar.spec import document
 
-    print(compiler.expand(document.read(spec), _Run(data, allow_code, engine).inputs(spec)), end="")
+    print(compiler.expand(document.read(spec), Run(data, allow_code, engine).inputs(spec)), end="")
 
 
 @app.command()
@@ -172,94 +164,6 @@ def schema() -> None:
     from .grammar.schema import schema_text
 
     print(schema_text(), end="")
-
-
-def _named(specs: list[Path]) -> dict[str, Path]:
-    """Each spec under the name of its report's folder."""
-    from .gallery.manifest import SHARED
-    from .grammar.names import slug
-
-    named: dict[str, Path] = {}
-    for given in specs:
-        paths = (
-            sorted(p for p in given.iterdir() if p.suffix.lower() in (".yaml", ".yml") and p.name[0] != ".")
-            if given.is_dir()
-            else [given]
-        )
-        if not paths:
-            raise SpecError(f"{quoted(given, 300)} holds no `.yaml` file.")
-        for path in paths:
-            name = slug(path.stem) + "_" * (slug(path.stem).lower() in SHARED)
-            twin = next((other for known, other in named.items() if known.lower() == name.lower()), None)
-            if twin and twin.resolve() != path.resolve():
-                raise SpecError(
-                    f"{listing([twin, path])} would both be written to the folder {quoted(name)}. Rename one."
-                )
-            named[name] = path
-    return named
-
-
-@dataclass(frozen=True)
-class _Run:
-    """The options that say how a spec meets its data."""
-
-    data: str | None
-    allow_code: bool
-    engine: Any
-
-    def inputs(self, spec: Path) -> "Inputs":
-        from .grammar.sourcing import Inputs
-
-        return Inputs(spec.parent, self.data, None, self.allow_code, self.engine.value)
-
-    def compile(
-        self, named: dict[str, Path], ready: "Callable[[str], Ready | None]", progress: "Progress"
-    ) -> "list[Compiled]":
-        from .grammar.compile import compile_spec
-        from .grammar.spec import document
-
-        problems, reports = Problems(), []
-        for name, path in named.items():
-            with problems.gather():
-                reports.append(compile_spec(document.read(path), self.inputs(path), name, ready(name), progress))
-        problems.check()
-        return reports
-
-
-def _build(
-    named: dict[str, Path], out: Path, output: "Output", run: _Run, jobs: int | None, force: bool
-) -> "dict[str, Manifest]":
-    from concurrent.futures import ThreadPoolExecutor
-
-    from .backends.studio import shared
-    from .backends.vegalite.bundle import javascript
-    from .gallery.drawings import drawings_for
-
-    studio = shared(jobs)
-    if "plotnine" in output.drawn_by:
-        studio.start()
-    drawings = {name: drawings_for(out / name, output, studio, force) for name in named}
-    with _progress() as progress, ThreadPoolExecutor(1) as pool:
-        vega = pool.submit(javascript) if "vegalite" in output.backends else None
-        reports = run.compile(named, lambda name: drawings[name].begin, progress)
-        from .gallery.publish import publish
-
-        pairs = [(report, drawings[report.name]) for report in reports]
-        return publish(pairs, out, run.engine.value, vega.result() if vega else None, progress)
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[str, int, int], None]]:
-    """A bar that a terminal shows while the work lasts."""
-    if not sys.stderr.isatty():
-        yield lambda *_: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Starting", total=None)
-        yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
 
 
 def _conclude(summaries: list[dict[str, Any]], *closing_lines: str) -> None:

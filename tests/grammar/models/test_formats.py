@@ -129,6 +129,18 @@ def test_onnx_with_one_matrix_needs_features(here):
         assert_scores([], **options)
 
 
+def test_onnx_reads_no_other_file():
+    import onnx
+    from onnx import helper, numpy_helper
+
+    ends = [[helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [None, 1])] for name in "xy"]
+    weights = [numpy_helper.from_array(np.float32([[0.5]]), "w")]
+    graph = helper.make_graph([helper.make_node("MatMul", ["x", "w"], ["y"])], "m", *ends, weights)
+    onnx.save(helper.make_model(graph), "m.onnx", save_as_external_data=True, location="other", size_threshold=0)
+    with pytest.raises(mg.SpecError, match="other files"):
+        assert_scores([], model="m.onnx", features="x")
+
+
 def test_skops_trusts_the_common_estimators_only():
     import skops.io
 
