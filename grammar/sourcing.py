@@ -70,7 +70,7 @@ class Sourcing:
             raise SpecError("the spec has several models, so pass `model` as a dict of name to fitted model.")
         if not 0 < len(named) <= len(colors.PALETTE):
             raise SpecError(f"a report takes from 1 to {len(colors.PALETTE)} models.")
-        entries = []
+        entries, opened = [], 0
         for name, model, at in named:
             scorer, place = None, (*at, "file" if model.file else "function") if at else ("model",)
             with self.problems.gather(*place):
@@ -85,12 +85,13 @@ class Sourcing:
                     raise SpecError(
                         "there is nothing to assess. Add `score:` with a column of the data, or a `model:`."
                     )
-            if scorer:
-                scorer.name, scorer.at = name, place
-                scorer.features = scorer.features or list(map(str, model.features or ()))
+                if scorer:
+                    scorer.name, scorer.at = name, place
+                    scorer.features = scorer.features or list(map(str, model.features or ()))
+                opened += 1
             if scorer or model.score:
                 entries.append(Entry(name, model, at, scorer))
-        return entries, len(entries) == len(named)
+        return entries, opened == len(named)
 
     def _scorer(self, model: Model, fitted: Any) -> Scorer | None:
         base, allowed = self.inputs.base, self.inputs.allow_code

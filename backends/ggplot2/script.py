@@ -42,7 +42,7 @@ label_from <- function(breaks, labels) {
 _ARRANGE = """\
 # Sets the panels in rows, lining up those that are built alike.
 arrange <- function(rows) {
-  pdf(NULL)
+  png(tempfile()) # Text is measured on a device, and pdf() knows only Latin letters.
   on.exit(dev.off())
   rows <- lapply(rows, function(row) lapply(row, ggplotGrob))
   firsts <- lapply(rows, function(row) row[[1]]$widths)

@@ -293,3 +293,11 @@ def test_a_faulty_model_is_named(model, cause):
     message = refusal(D, model={"pricing": model}, score=None)
     assert "`pricing`" in message
     assert cause in message
+
+
+def test_a_model_that_will_not_open_is_not_also_called_absent(here, cli):
+    (here / "s.yaml").write_text(
+        "data: d.csv\noutcome: y\nscore: s\nmodel: gone.txt\ndiagnostics: [{marginal: {features: x}}]\n"
+    )
+    status, printed = cli("check", "s.yaml")
+    assert (status, "gone.txt" in printed, "needs the model itself" in printed) == (2, True, False)
