@@ -159,7 +159,7 @@ class Duck:
         """A whole relation, for handing to another engine."""
         columns = self._describe(f"FROM {relation}")
         plain = {name: f"CAST({name} AS VARCHAR)" if storage_of(kind) == "text" else name for name, kind in columns}
-        return self._run(sql.select(plain, relation), lambda result: result.to_arrow_table())
+        return self._connection.table(self.define(sql.select(plain, relation), keep=True)).to_arrow_table()
 
     def score(
         self, relation: str, inputs: list[str], predict: Callable[["pd.DataFrame"], Array], outputs: list[str]
