@@ -79,8 +79,7 @@ def rules(study: Study, planned: list[Planned]) -> list[Rule]:
             if check.metric not in known:
                 raise SpecError(
                     f"this report has no metric {quoted(check.metric)}. {choices(check.metric, known, 'It has')} "
-                    "`stability`, "
-                    "`calibration` and `weak_spots` add their own.",
+                    "`stability`, `calibration` and `weak_spots` add their own.",
                     *at,
                     "metric",
                 )

@@ -78,8 +78,7 @@ class Sourcing:
                 if scorer and scorer.per_unit and not spec.exposure:
                     raise SpecError(
                         "this model was fitted with an offset or an exposure, which is not passed to it. Add "
-                        "`exposure` if it "
-                        "is one, or else pass a function that calls the model with its offset."
+                        "`exposure` if it is one, or else pass a function that calls the model with its offset."
                     )
                 if scorer is None and not model.score:
                     raise SpecError(

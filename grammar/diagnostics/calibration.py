@@ -56,8 +56,7 @@ class Calibration(Diagnostic, SmoothOptions):
     name = "calibration"
     guide = (
         "The curve should follow the grey diagonal. A slope under 1 means that scores are too extreme; an "
-        "intercept above 0, "
-        "that they are too low."
+        "intercept above 0, that they are too low."
     )
 
     def recipes(self, setting: Setting) -> list[Recipe]:

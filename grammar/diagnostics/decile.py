@@ -50,8 +50,7 @@ class Decile(Diagnostic, GroupOptions):
             {
                 "title": "Predicted and actual, in {groups} equal groups by score",
                 "caption": "The actual {average} runs from {bottom_outcome} in the lowest group to "
-                "{top_outcome} in the "
-                "highest; {agreement}.",
+                "{top_outcome} in the highest; {agreement}.",
                 "labels": {"subtitle": OVERALL},
                 "scales": {"equal": True},
                 "layers": [DIAGONAL, layer(self.stat(Groups), "pointrange", aes, size=2)],

@@ -179,8 +179,7 @@ class Marginal(Diagnostic, SweepOptions):
     shorthand = "features"
     guide = (
         "Columns run from the highest scores to the lowest. Below: what the feature looks like there. Above: the "
-        "scores that "
-        "those same rows get when only this feature is changed."
+        "scores that those same rows get when only this feature is changed."
     )
     features: Many[Column] = Field(min_length=1, description="The model's inputs to show; each gets a figure.")
     free_y: bool = Field(default=False, description="Gives each band of the top row its own vertical axis.")
@@ -190,8 +189,7 @@ class Marginal(Diagnostic, SweepOptions):
         if not models:
             raise SpecError(
                 "`marginal` scores rows again, so it needs the model itself. Add `model: FILE` (under `models`, "
-                "`file:`), or "
-                "in Python pass `model=`."
+                "`file:`), or in Python pass `model=`."
             )
         recipes = []
         for feature in self.features:

@@ -44,8 +44,7 @@ class PrecisionRecall(Diagnostic):
             {
                 "title": "Precision and recall",
                 "caption": "When {half_recall} of {events_noun} are caught, {half_precision} of the selected "
-                "{rows_noun} are "
-                "{events_noun}, against {outcome_mean} overall.",
+                "{rows_noun} are {events_noun}, against {outcome_mean} overall.",
                 "labels": {"subtitle": "Average precision {average_precision}"},
                 "scales": {"y": {"include": 0}},
                 "layers": [

@@ -64,8 +64,7 @@ class Profit(Diagnostic, Prices):
             {
                 "title": "Gain from working down the list",
                 "caption": "Selecting the top {best_selected} of {share_noun} gains most: {best_gain}, against "
-                "{all_gain} from "
-                "selecting all.",
+                "{all_gain} from selecting all.",
                 "labels": {
                     "subtitle": "Value {value} for each of the {events_noun} found; cost {cost} for each of the "
                     "{share_noun} selected"

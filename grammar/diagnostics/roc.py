@@ -21,8 +21,7 @@ class Roc(Diagnostic):
             {
                 "title": "ROC curve",
                 "caption": "Picked at random, one of the {events_noun} outranks one of the rest {auc:percent} "
-                "of the time; "
-                "chance would give 50%.",
+                "of the time; chance would give 50%.",
                 "labels": {"subtitle": "AUC {auc}{auc_interval}", "footnote": "{independence}"},
                 "layers": [DIAGONAL, model_line("roc", "fpr", "tpr")],
             }
@@ -42,8 +41,7 @@ class SensitivitySpecificity(Diagnostic):
         recipe = {
             "title": "Sensitivity and specificity",
             "caption": "Selecting scores of {ks_score} {or_beyond} catches {ks_sensitivity} of {events_noun} "
-            "and leaves "
-            "{ks_specificity} of the rest alone.",
+            "and leaves {ks_specificity} of the rest alone.",
         }
         if self.x == "specificity":
             best = layer("roc", "point", {"x": "ks_specificity", "y": "ks_sensitivity", "color": "model"}, size=2.5)

@@ -130,8 +130,7 @@ def _calibration(cloud: Recipe, dots: Dots) -> Recipe:
     return {
         "title": "Who scored what, and what happened",
         "guide": "Events lie along the top and the rest along the bottom. The blue curve is the actual rate at "
-        "each score; "
-        "a well-calibrated one follows the grey line.",
+        "each score; a well-calibrated one follows the grey line.",
         "caption": "The actual {measure} goes from about {low_rate} near the bottom of the ranking to about "
         "{high_rate} near the top.",
         "table": "smooth",

@@ -186,8 +186,7 @@ def _kept_levels(known: Tally, field: "setting.Field", options: CutOptions, whol
     if whole and rows.sum() >= 20 and np.count_nonzero(rows == 1) > rows.sum() / 2:
         raise SpecError(
             f"{quoted(field.name)} has {len(known):,} values in {rows.sum():,.0f} rows, most of them unique, "
-            "so it is an "
-            "identifier and makes no segments. Choose a field that groups the rows."
+            "so it is an identifier and makes no segments. Choose a field that groups the rows."
         )
     commonest = np.argsort(-known["w"].astype(np.float32), kind="stable")
     kept = np.sort(commonest[rows[commonest] >= options.min_rows][: options.max_levels])

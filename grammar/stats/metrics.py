@@ -193,8 +193,7 @@ def _ranking(view: "View", found: Measured) -> None:
         found.put("ks_error_bound", bounds[1])
         found.notes.append(
             f"The scores of {quoted(view.model.name)} were tallied in {len(view.ranking):,} ordered buckets: "
-            "AUC is within "
-            f"{bounds[0]:.1e} of exact, and KS within {bounds[1]:.1e}."
+            f"AUC is within {bounds[0]:.1e} of exact, and KS within {bounds[1]:.1e}."
         )
     if "auc_difference" in found.metrics:
         difference = view.once(auc_difference)
