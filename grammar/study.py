@@ -12,6 +12,7 @@ from .data.reference import Reference
 from .data.requests import COUNT, Store
 from .data.view import Slice, by_field, tally_of
 from .errors import Problems, SpecError, quoted
+from .models.entries import open_models
 from .setting import Setting
 from .sourcing import Sourcing
 from .spec.options import walk
@@ -36,7 +37,7 @@ def open_study(spec: Spec, sourcing: Sourcing) -> Study:
     problems = sourcing.problems
     if spec.weight and spec.exposure:
         problems.add("give `weight` or `exposure`, not both.", "exposure")
-    entries, complete = sourcing.models(spec)
+    entries, complete = open_models(spec, sourcing)
     used = uses.named_in(spec)
     engine, columns, expressions = sourcing.table(spec.data, sourcing.inputs.data, used, ("data",))
 

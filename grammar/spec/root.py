@@ -129,6 +129,7 @@ class Spec(ModelOptions):
     """A modelgram spec."""
 
     version: int = Field(default=FORMAT_VERSION, description="The version of the spec's format.")
+    name: Label | None = Field(default=None, description="The report's folder; by default, the spec's file name.")
     title: Label | None = Field(default=None, description="Heads the report.")
     description: Label = Field(default="", description="A paragraph under the title.")
     data: Data = Field(default_factory=Data, description="The scored table: a path, or more.")
