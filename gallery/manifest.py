@@ -124,7 +124,7 @@ def current(folder: Path, spec: Path, data: str | None, output: Output, engine: 
             for pattern in filter(None, manifest.patterns)
             for path in files.find(pattern, spec.parent)
         ]
-        found += [(path.name, path) for path in files.find(data, Path())] if data else []
+        found += [(files.shown(path, data, None), path) for path in files.find(data, Path())] if data else []
         made = recipe(text, [(name, files.sha256(path)) for name, path in found], output, engine)
         return manifest if made == manifest.recipe and intact(folder, manifest, list(manifest.files)) else None
     except (OSError, ValueError):

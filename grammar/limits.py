@@ -5,6 +5,11 @@ SPEC_DEPTH = 32
 SPEC_VALUES = 50_000
 """Values in a spec once its aliases are expanded."""
 EXPRESSION_CHARACTERS = 20_000
+VALUE_CHARACTERS = 50_000
+"""The longest text that an expression may be able to make from cells of ordinary length."""
+PADDED_WIDTH = 1_000
+SPARSE_SHEET_CELLS = 5_000_000
+"""Cells in the range of a sheet that is nearly all empty."""
 GROUPS = 1_000
 SAMPLE_SIZE = 200_000
 MODEL_SAMPLE_SIZE = 20_000

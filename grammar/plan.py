@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from . import catalog, values, words
-from .data.delimited import fold
 from .data.outcome import canonical
+from .data.spelling import fold
 from .data.view import Slice
 from .errors import Location, Problems, SpecError, choices, listing, quoted
 from .layout.marks import names_in

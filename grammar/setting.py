@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from .data.cells import Kind
+from .data.column import Kind
 from .data.requests import COUNT, Key
 
 if TYPE_CHECKING:
@@ -23,6 +23,10 @@ class Field:
     percent: bool = False
     order: tuple[str, ...] = ()
     """The order of its levels, where the spec or the table declares one."""
+    named: frozenset[str] = frozenset()
+    """The levels that the spec names, in their canonical spelling."""
+    table_rows: int = 0
+    """The rows of the whole table, where that is known."""
 
 
 @dataclass(frozen=True)

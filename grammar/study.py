@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from . import limits, uses
 from .data.census import Rows
-from .data.columns import Use
-from .data.delimited import fold
+from .data.column import Use
 from .data.engine import Engine
 from .data.prepare import Prepared, prepare
 from .data.reference import Reference
 from .data.requests import COUNT, Store
+from .data.spelling import fold
 from .data.view import Slice, by_field, tally_of
 from .errors import Problems, SpecError, quoted
 from .models.entries import open_models
@@ -39,17 +39,18 @@ def open_study(spec: Spec, sourcing: Sourcing) -> Study:
         problems.add("give `weight` or `exposure`, not both.", "exposure")
     entries, complete = open_models(spec, sourcing)
     used = uses.named_in(spec)
-    engine, columns, expressions = sourcing.table(spec.data, sourcing.inputs.data, used, ("data",))
+    columns = sourcing.table(spec.data, sourcing.inputs.data, used, ("data",))
+    engine = columns.engine
 
     roles = [spec.outcome.column, spec.weight, spec.exposure, *(name for entry in entries for name in entry.columns)]
     names = [name for name in dict.fromkeys([*columns.names, *spec.data.columns]) if name]
     taken = {fold(role) for role in roles if role}
-    spare = [name for name in names if fold(name) not in taken and columns.names.count(name) < 2]
+    spare = [name for name in names if fold(name) not in taken]
     used += [use for entry in entries for use in uses.model_inputs(entry, names, spare)]
     used += [Use(name, "lenient", ()) for name in spare] if uses.wants_every_field(spec) else []
-    columns.load(used, expressions, spec.outcome.column)
+    columns.load(used, spec.outcome.column)
     for scorer in (entry.scorer for entry in entries if entry.scorer and entry.scorer.takes_all):
-        scorer.features = [name for name in scorer.features if columns.get(name)]
+        scorer.features = [name for name in scorer.features if columns.field(name)]
     if not complete:
         problems.check()
 
@@ -62,9 +63,9 @@ def open_study(spec: Spec, sourcing: Sourcing) -> Study:
             with problems.gather(*at):
                 reference = Reference(prepared.setting, entries, fields, at)
                 inherited = {k: getattr(spec.data, k) for k in {"where", "columns", "read"} - given.model_fields_set}
-                other, own, parsed = sourcing.table(given.model_copy(update=inherited), None, reference.uses(), at)
-                relation, count = reference.prepare(other, own, parsed, prepared.rows.notes)
-                references[given.model_dump_json()] = Store(other, relation, count, slicings, {})
+                other = sourcing.table(given.model_copy(update=inherited), None, reference.uses(), at)
+                relation, count = reference.prepare(other, prepared.rows.notes)
+                references[given.model_dump_json()] = Store(other.engine, relation, count, slicings, {})
     store = Store(engine, prepared.relation, prepared.rows.used, slicings, prepared.blame)
     return Study(spec, prepared.setting, prepared.rows, slices, store, references, problems)
 

@@ -1,7 +1,6 @@
 """Which columns a spec uses, and for what."""
 
-from .data.cells import Need
-from .data.columns import Use
+from .data.column import Need, Use
 from .data.scores import Entry
 from .errors import SpecError, quoted
 from .spec.options import ColumnName, Options, walk

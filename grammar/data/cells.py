@@ -1,53 +1,36 @@
 """Decides what the text in a column stands for, from every one of its values."""
 
-import datetime
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, NoReturn
 
 from ..errors import SpecError, quoted
 from ..spec.source import Read
 from ..words import plural
-from . import sql
+from . import dates, sql
+from .column import LARGEST_EXACT, Need, Reading
 from .engine import Engine, one_row
-
-Kind = Literal["number", "text", "date", "boolean"]
-Need = Literal["number", "date", "any", "lenient"]
-"""What a column's use calls for. A `lenient` column is text if it is nothing else."""
+from .spelling import normalized
 
 _NOT_AVAILABLE = ("NA", "N/A", "NAN", "NULL", "<NA>", ".")
 _SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
-_MISSING = _NOT_AVAILABLE + _SPREADSHEET_ERRORS
+MISSING_SPELLINGS = _NOT_AVAILABLE + _SPREADSHEET_ERRORS
 _FEW = 10
 _CURRENCY = "[$€£¥]"
 _SIGN = f"nullif(regexp_extract(v, '{_CURRENCY}', 0), '')"
 _OUTER_SPACE = r"^\s+|\s+$"
-_TIME_OF_DAY = r"[T :]\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([AaPp][Mm])? ?(Z|UTC|[+-]\d\d(:?\d\d)?)?$"
-_DAY_PATTERNS = (
-    *(f"%Y{mark}%m{mark}%d" for mark in "-/."),
-    *(mark.join([*order, year]) for mark in "/.-" for order in (("%d", "%m"), ("%m", "%d")) for year in ("%Y", "%y")),
-    *(mark.join(["%d", month, year]) for mark in (" ", "-", "") for month in ("%b", "%B") for year in ("%Y", "%y")),
-    *("%b %d, %Y", "%B %d, %Y", "%b %d %Y"),
-)
-MONTH_PATTERNS = (
-    *("%Y-%m", "%Y/%m", "%m/%Y", "%m-%Y", "%m.%Y", "%Y %b", "%Y-%b"),
-    *(f"{month}{mark}{year}" for month in ("%b", "%B") for mark in ("-", " ", "") for year in ("%Y", "%y")),
-)
-
-
-@dataclass(frozen=True)
-class Reading:
-    kind: Kind
-    sql: str
-    note: str = ""
-    whole: bool = False
+_LIST = r'^(\{"type":\s*1,.*"values":\s*)?\[([-+\d.,eE\s]|[Nn]a[Nn]|null)*\]\}?$'
+"""Numbers in brackets, as JSON, pandas and numpy write them, or a dense vector in Spark's JSON."""
 
 
 def cleaned(cell: str, read: Read) -> str:
     """Text without outer spaces, or null where it is blank."""
     trimmed = f"nullif(trim(CAST({cell} AS VARCHAR)), '')"
-    return f"CASE WHEN {sql.one_of(trimmed, read.missing)} THEN NULL ELSE {trimmed} END" if read.missing else trimmed
+    if not read.missing:
+        return trimmed
+    spellings = dict.fromkeys([*read.missing, *map(normalized, read.missing)])
+    return f"CASE WHEN {sql.one_of(trimmed, spellings)} THEN NULL ELSE {trimmed} END"
 
 
 def label(cell: str, read: Read) -> str:
@@ -58,29 +41,33 @@ def label(cell: str, read: Read) -> str:
     return cleaned(f"CASE WHEN {stray} THEN {trimmed} ELSE {text} END", read)
 
 
+def level(engine: Engine, relation: str, cell: str, read: Read) -> str:
+    """As `label`, and in one form for all text that looks the same."""
+    unusual = engine.normalized(f"CAST({cell} AS VARCHAR)", relation)
+    if unusual is None:
+        return label(cell, read)
+    condition, usual_form = unusual
+    return f"CASE WHEN {condition} THEN {label(usual_form, read)} ELSE {label(cell, read)} END"
+
+
 def available(text: str) -> str:
     """Null for the spellings of a missing value that hold wherever a number, a date or an outcome belongs."""
-    return f"CASE WHEN length({text}) < 8 AND {sql.one_of(f'upper({text})', _MISSING)} THEN NULL ELSE {text} END"
-
-
-def row_of(engine: Engine, relation: str, value: str, condition: str) -> tuple[str, Any]:
-    """The first row that meets a condition, in words, and its value. A cluster's rows have no order to name."""
-    numbered = f"(SELECT *, row_number() OVER () AS place FROM {relation})" if engine.local else relation
-    found = one_row(
-        engine, sql.select({"v": value, "place": "place" if engine.local else "0"}, numbered, condition) + " LIMIT 1"
+    return (
+        f"CASE WHEN length({text}) < 8 AND {sql.one_of(f'upper({text})', MISSING_SPELLINGS)} THEN NULL ELSE {text} END"
     )
-    return f"data row {found['place']:,}" if found.get("place") else "a row", found.get("v")
 
 
-def date_like(value: object) -> bool:
-    return any(parse(re.sub(_TIME_OF_DAY, "", str(value).strip()), pattern) for pattern in _DAY_PATTERNS)
+def row_of(engine: Engine, relation: str, value: str, condition: str, numbered: bool = False) -> tuple[str, Any]:
+    """The first row that meets a condition, in words, and its value. A cluster's rows have no order to name.
 
-
-def parse(value: str, pattern: str) -> datetime.datetime | None:
-    try:
-        return datetime.datetime.strptime(value, pattern)
-    except (ValueError, re.error):
-        return None
+    A relation that is `numbered` has each row's `place` already.
+    """
+    if not engine.local:
+        return "a row", one_row(engine, sql.select({"v": value}, relation, condition) + " LIMIT 1").get("v")
+    rows = relation if numbered else f"(SELECT *, row_number() OVER () AS place FROM {relation})"
+    first = " ORDER BY place LIMIT 1" if numbered else " LIMIT 1"
+    found = one_row(engine, sql.select({"v": value, "place": "place"}, rows, condition) + first)
+    return f"data row {found['place']:,}" if found else "a row", found.get("v")
 
 
 def _plain(cell: str) -> str:
@@ -94,7 +81,7 @@ def census(engine: Engine, rows: str, columns: dict[int, "Cells"]) -> dict[int, 
     parsed |= {f"p{i}": _plain(column.text if column.read.missing else column.cell) for i, column in columns.items()}
     counts: dict[str, str] = {}
     for i in columns:
-        too_long = f"abs(p{i}) > 9e15 AND NOT contains(c{i}, '.') AND length(c{i}) > 15"
+        too_long = f"abs(p{i}) > {LARGEST_EXACT} AND NOT contains(c{i}, '.') AND length(c{i}) > 15"
         counts |= {
             f"filled_{i}": f"count(c{i})",
             f"numbers_{i}": f"count(p{i})",
@@ -141,10 +128,10 @@ class Cells:
     def reading(self, counts: dict[str, int] | None) -> Reading:
         """`counts` come from `census`, where the first rows suggested numbers."""
         if self.need == "date":
-            return self._dates() or self._refuse(self.value + " IS NOT NULL", "a date", _DATE_HINT)
+            return dates.required(self)
         counts = counts or census(self.engine, self.spellings, {0: self})[0]
         clean = counts["filled"] == counts["numbers"]
-        odd = [] if clean else self._distinct(self.value, f"{self.plain} IS NULL", 1000)
+        odd = [] if clean else self.distinct(self.value, f"{self.plain} IS NULL", 1000)
         if not odd and not counts["pointed"]:
             if self.need != "number" and (counts["codes"] or not counts["numbers"]):
                 return self._as_text()
@@ -155,23 +142,30 @@ class Cells:
         if self.need != "number" and not counts["numbers"] and not any(re.search(r"\d", value) for value in odd):
             return self._as_text()
         try:
-            return (self.need != "number" and self._dates(odd)) or self._numbers(odd)
+            return (self.need != "number" and dates.possible(self, odd)) or self._numbers(odd)
         except SpecError:
             if self.need == "lenient":
                 return self._as_text()
             raise
 
+    def as_list(self) -> Reading | None:
+        """None unless every value is a list of numbers."""
+        if self.distinct(self.value, f"NOT regexp_matches({self.value}, {sql.text(_LIST)})", 1):
+            return None
+        inside = f"regexp_extract({self.value}, '\\[\\s*([^\\[\\]]*?)\\s*\\]\\}}?$', 1)"
+        return Reading("list", f"TRY_CAST(string_split_regex({inside}, '\\s*,\\s*|\\s+') AS DOUBLE[])")
+
     def _as_text(self, note: str = "") -> Reading:
-        tidy = label(self.cell, self.read)
-        untidy = self._distinct(self.cell, f"{self.cell} IS DISTINCT FROM {tidy}", 1)
+        tidy = level(self.engine, self.relation, self.cell, self.read)
+        untidy = self.distinct(self.cell, f"{self.cell} IS DISTINCT FROM {tidy}", 1)
         return Reading("text", tidy if untidy else self.cell, note)
 
-    def _distinct(self, value: str, where: str, most: int) -> list[str]:
+    def distinct(self, value: str, where: str, most: int) -> list[str]:
         rows = sql.select({"v": value}, self.spellings, where)
         query = f"SELECT DISTINCT v FROM ({rows}) WHERE v IS NOT NULL ORDER BY v LIMIT {most}"
         return list(self.engine.table(query)["v"])
 
-    def _refuse(self, condition: str, expected: str, hint: str) -> Reading:
+    def refuse(self, condition: str, expected: str, hint: str) -> NoReturn:
         row, value = row_of(self.engine, self.relation, self.text, f"{self.counted} AND {condition}")
         raise SpecError(f"column {quoted(self.name)}, {row}: expected {expected}, found {quoted(value)}. {hint}")
 
@@ -206,13 +200,13 @@ class Cells:
         if len(fitting) == 2 and seen["differ"]:
             if not self.decimal:
                 hint = "It can be read in two ways. Set `read: {decimal: '.'}` or `read: {decimal: ','}`."
-                self._refuse(f"{ways['.']} <> {ways[',']}", "a clear decimal mark", hint)
+                self.refuse(f"{ways['.']} <> {ways[',']}", "a clear decimal mark", hint)
             fitting = [str(self.decimal)]
         if fitting and seen["percents"] and seen["others"]:
             lone = f"NOT contains({self.text}, '%') AND {ways[fitting[0]]} <> 0"
-            self._refuse(lone, "a percent sign, as in other rows", "Write all of the column one way.")
+            self.refuse(lone, "a percent sign, as in other rows", "Write all of the column one way.")
         if fitting and seen["sign"] != seen["other_sign"]:
-            self._refuse(f"contains({self.text}, '{seen['other_sign']}')", "one currency", "Convert the column to one.")
+            self.refuse(f"contains({self.text}, '{seen['other_sign']}')", "one currency", "Convert the column to one.")
         if fitting:
             return Reading("number", ways[fitting[0]], whole=not seen["fractions"] and not seen["differ"])
         best = max(ways, key=parsed.__getitem__)
@@ -222,49 +216,13 @@ class Cells:
             hint = "Mend the value; or, if it means missing, list it in `read: {missing: [...]}`" + (
                 "." if self.need == "number" else "; or, if the column holds codes, list it in `read: {text: [...]}`."
             )
-            self._refuse(f"{self.value} IS NOT NULL AND {ways[best]} IS NULL", "a number", hint)
+            self.refuse(f"{self.value} IS NOT NULL AND {ways[best]} IS NULL", "a number", hint)
         mixed = f"{self.name} holds numbers, and text such as {odd[0]} in {plural(strays, 'row')}; it was read as text."
         return self._as_text(mixed if odd and strays < seen["v"] / 2 else "")
 
-    def _dates(self, odd: list[str] | None = None) -> Reading | None:
-        given = self.read.date_format
-        if given == "excel" and odd is None:
-            if not self._distinct(self.value, f"{self.plain} IS NULL", 1):
-                return Reading("date", f"(DATE '1899-12-30' + TRY_CAST(floor({self.plain}) AS INTEGER))")
-            given = None
-        timed = given and re.search("%[HIM]", given)
-        day = self.value if timed else f"regexp_replace({self.value}, {sql.text(_TIME_OF_DAY)}, '')"
-        if odd is not None and not any(date_like(v) or (given and parse(v, given)) for v in odd[:: len(odd) // 20 + 1]):
-            return None
-        days = self._distinct(day, "TRUE", 100_000)
-        probes = days[:: len(days) // 20 + 1]
-        patterns = [p for p in [given or ""] if any(parse(value, p) for value in probes)] or [
-            p for p in _DAY_PATTERNS + (MONTH_PATTERNS if odd is None else ()) if any(parse(v, p) for v in probes)
-        ]
-        results = {pattern: tuple(parse(value, pattern) for value in days) for pattern in patterns}
-        if not results:
-            return None
-        best = max(results, key=lambda pattern: sum(map(bool, results[pattern])))
-        if strays := [value for value, date in zip(days, results[best], strict=True) if not date]:
-            if odd is not None and (len(days) - len(strays) <= _FEW or len(strays) > len(days) / 2):
-                return None
-            self._refuse(sql.one_of(day, strays[:100]), f"a date like the others ({best})", _DATE_HINT)
-        if rivals := [p for p, dates in results.items() if all(dates) and dates != results[best]]:
-            raise SpecError(
-                f"column {quoted(self.name)}: every date, such as {quoted(days[-1])}, can be read in two ways. Set "
-                f"`read: {{date_format: '{best}'}}` or `read: {{date_format: '{rivals[0]}'}}`."
-            )
-        return Reading("date", f"CAST(try_strptime({day}, {sql.text(best)}) AS DATE)")
-
-
-_DATE_HINT = (
-    "Give the pattern, as in `read: {date_format: '%Y%m%d'}`, or `date_format: excel` for a spreadsheet's "
-    "serial numbers."
-)
-
 
 def _fractional(value: str) -> str:
-    return f"({value} <> floor({value}) OR abs({value}) > 9e15)"
+    return f"({value} <> floor({value}) OR abs({value}) > {LARGEST_EXACT})"
 
 
 def _with_units(values: list[str]) -> bool:

@@ -7,10 +7,11 @@ from typing import Any
 from .. import limits
 from ..errors import Location, SpecError, quoted
 from ..words import plural, series
-from . import cells, sql
-from .columns import Column, Columns
+from . import sql
+from .column import Column
+from .columns import Columns
 from .engine import Engine, one_row
-from .outcome import MOST_LABELS, Class, classes_of
+from .outcome import BINARY_CODES, MOST_LABELS, Labels, classes_of
 
 _FILTERED = "filtered by where"
 
@@ -48,30 +49,43 @@ class Census:
     columns: Columns
     rows: Rows
 
-    def labels(self, outcome: Column, label: str) -> dict[str, Class] | None:
+    def labels(self, outcome: Column, label: str) -> Labels:
         """Counts the rows read, and lists the outcome's values unless there are very many."""
         if outcome.kind == "date":
             raise SpecError(f"the outcome {quoted(outcome.name)} holds dates, not labels or numbers.", "outcome")
-        rows = sql.select({"kept": f"coalesce({self.columns.where}, FALSE)", "o": label}, self.columns.relation)
-        head = f"SELECT count(DISTINCT o) AS n FROM (SELECT o FROM ({rows}) WHERE kept LIMIT 20000)"
+        columns = self.columns
+        causes = {
+            _FILTERED: f"NOT coalesce({columns.picked}, FALSE)",
+            "no match in the join": f"{columns.unmatched} AND {label} IS NULL",
+            "missing outcome": f"{label} IS NULL",
+            "being a total or an average": columns.total,
+        }
+        rows = f"({sql.select({'cause': _first_cause(causes), 'o': label}, columns.relation)})"
+        head = f"SELECT count(DISTINCT o) AS n FROM (SELECT o FROM {rows} WHERE cause = 0 LIMIT 20000)"
         many = one_row(self.engine, head)["n"] > MOST_LABELS
-        value = "CASE WHEN o IS NOT NULL THEN 0 END" if many else "o"
-        selected = {"inside": "CAST(kept AS INTEGER)", "label": f"CASE WHEN kept THEN {value} END", "n": "count(*)"}
-        found = self.engine.table(sql.select(selected, f"({rows})") + " GROUP BY 1, 2 ORDER BY 1")
+        # Of very many values, only those that could be the codes of a binary outcome are told apart.
+        listed = "TRUE" if not many else sql.one_of("o", BINARY_CODES) if outcome.kind == "number" else "FALSE"
+        selected = {"cause": "cause", "label": f"CASE WHEN cause = 0 AND {listed} THEN o END", "n": "count(*)"}
+        found = self.engine.table(sql.select(selected, rows) + " GROUP BY 1, 2 ORDER BY 1")
         counts: dict[Any, int] = {}
-        for kept, stored, count in zip(*(column.tolist() for column in found.values()), strict=True):
+        for cause, stored, count in zip(*(column.tolist() for column in found.values()), strict=True):
             self.rows.read += count
-            if kept and stored is not None and stored == stored:
+            if cause:
+                self.rows.exclude(list(causes)[cause - 1], count)
+            elif stored is not None and stored == stored:
                 counts[stored] = count
-            else:
-                self.rows.exclude("missing outcome" if kept else _FILTERED, count)
-        if self.rows.excluded.get(_FILTERED) == self.rows.read:
-            raise SpecError(f"`where` leaves none of the {self.rows.read:,} rows. Loosen it.", "data", "where")
-        if not counts:
-            raise SpecError(f"the outcome {quoted(outcome.name)} is missing in every row.", "outcome")
+        cases = self.rows.read - sum(self.rows.excluded.values())
+        if not cases:
+            raise self._nothing_left(outcome)
         if {math.inf, -math.inf} & counts.keys():
             raise self.impossible(outcome, ("outcome",))
-        return None if many or len(counts) > MOST_LABELS else classes_of(counts)
+        return Labels(None if many or len(counts) > MOST_LABELS else classes_of(counts), counts, cases)
+
+    def _nothing_left(self, outcome: Column) -> SpecError:
+        if self.rows.excluded.get(_FILTERED) == self.rows.read:
+            remedy = " ".join(self.columns.unmet) or "Loosen it."
+            return SpecError(f"`where` leaves none of the {self.rows.read:,} rows. {remedy}", "data", "where")
+        return SpecError(f"the outcome {quoted(outcome.name)} is missing in every row.", "outcome")
 
     def ranges(
         self, relation: str, causes: dict[str, str], numbers: dict[str, Column | None], amount: str | None
@@ -80,8 +94,7 @@ class Census:
 
         `numbers` gives the stored column behind each, which is blamed if it is infinite.
         """
-        first_cause = " ".join(f"WHEN {test} THEN {i}" for i, test in enumerate(causes.values(), 1))
-        selected = {"cause": f"CASE {first_cause} ELSE 0 END", "n": "count(*)"}
+        selected = {"cause": _first_cause(causes), "n": "count(*)"}
         selected |= {f"{end}{i}": f"{end}({value})" for i, value in enumerate(numbers) for end in ("min", "max")}
         if amount:
             selected |= {"mean": f"avg({amount})", "fractions": sql.count_if(f"{amount} <> floor({amount})")}
@@ -104,9 +117,12 @@ class Census:
 
     def impossible(self, column: Column, at: Location, negative: bool = False) -> SpecError:
         condition = f"{column.number} < 0" if negative else f"abs({column.number}) > {limits.LARGEST}"
-        row, value = cells.row_of(
-            self.engine, self.columns.relation, column.number, f"{self.columns.where} AND {condition}"
-        )
+        row, value = self.columns.row_of(column.number, condition)
         rule = "A weight or exposure cannot be negative" if negative else "Values must be finite, and under 1e150"
         message = f"column {quoted(column.name)}, {row}: found {quoted(f'{value:g}')}. {rule}."
         return SpecError(f"{message} Mend it, or leave the row out with `where`.", *at)
+
+
+def _first_cause(causes: dict[str, str]) -> str:
+    """SQL for the number of the first test that a row meets, from 1, or else for 0."""
+    return f"CASE {' '.join(f'WHEN {test} THEN {i}' for i, test in enumerate(causes.values(), 1))} ELSE 0 END"

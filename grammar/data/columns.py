@@ -1,275 +1,291 @@
-"""The columns that a spec uses, found by name, typed, and joined by the derived ones."""
+"""The columns that a spec uses: found by name, typed, joined, and followed by the derived ones."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
-from ..errors import Location, Problems, SpecError, choices, listing, quoted
+from ..errors import Problems, SpecError, choices, listing, quoted
+from ..spec.options import ColumnName
 from ..spec.source import Data
-from . import cells, sql
-from .cells import Cells, Kind, Need, Reading
-from .delimited import fold
-from .engine import Engine, Loaded, Storage
-from .expressions import Expression
-from .sources import Source
+from . import cells, sql, totals
+from .column import LARGEST_EXACT, Column, Use
+from .derived import Derivation, Expressions
+from .engine import Engine, one_row
+from .joins import MATCHED, Joined, Side
+from .parts import positions_of
+from .spelling import fold, normalized
+from .stored import Table, Typed, Typing
 
-_KINDS: dict[Storage, Kind] = {
-    "integer": "number",
-    "float": "number",
-    "text": "text",
-    "boolean": "boolean",
-    "date": "date",
-}
-_STRICTNESS: list[Need] = ["lenient", "any", "date", "number"]
+Place = tuple[int, int]
+"""A stored column: the number of its table, and its position there."""
 
-
-@dataclass(frozen=True)
-class Use:
-    name: str
-    need: Need
-    at: Location
-    as_spelt: bool = False
-    """A model takes it as a label, so it must get the very text of the file."""
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    kind: Kind
-    value: str
-    """SQL for the value as an expression sees it."""
-    native: str
-    """SQL for the value as it is stored, which is what a model was fitted on."""
-    dtype: Any = None
-    """Its type in the user's own DataFrame."""
-    whole: bool = False
-    order: tuple[str, ...] = ()
-    """The order of levels that the table itself declares."""
-
-    @property
-    def number(self) -> str:
-        return f"CAST({self.value} AS DOUBLE)"
-
-    @property
-    def key(self) -> str:
-        """SQL for the value as tallies hold it: text, or a double. Dates count days from 1970."""
-        if self.kind == "date":
-            return f"CAST(date_diff('day', DATE '1970-01-01', CAST({self.value} AS DATE)) AS DOUBLE)"
-        return self.number if self.kind == "number" else f"CAST({self.value} AS VARCHAR)"
-
-
-class Expressions:
-    """The spec's `columns` and `where`, parsed."""
-
-    def __init__(self, data: Data, problems: Problems, at: Location) -> None:
-        self.derived: dict[str, Expression] = {}
-        self.where: Expression | None = None
-        self.uses: list[Use] = []
-        for name, text in data.columns.items():
-            with problems.gather(*at, "columns", name):
-                self.derived[name] = self._parse(text, (*at, "columns", name))
-        if data.where:
-            with problems.gather(*at, "where"):
-                self.where = self._parse(data.where, (*at, "where"))
-
-    def _parse(self, text: str, at: Location) -> Expression:
-        expression = Expression(text)
-        defined = set(map(fold, self.derived))
-        self.uses += [Use(name, "any", at) for name in expression.names if fold(name) not in defined]
-        return expression
-
-
-def find(name: str, names: list[str], hint: str = "") -> int:
-    """A column's position: by its exact name, or else in any letter case."""
-    found = [i for i, other in enumerate(names) if other == name] or [
-        i for i, n in enumerate(names) if fold(n) == fold(name)
-    ]
-    if len(found) > 1:
-        raise SpecError(
-            f"{quoted(name)} could be any of the columns {listing(names[i] for i in found)}. Rename all but one."
-        )
-    if not found:
-        raise SpecError(
-            f"the data has no column {quoted(name)}.{hint} {choices(name, filter(None, names), 'Its columns are')}"
-        )
-    return found[0]
+_CALENDAR = "DATE '0001-01-01' AND DATE '9999-12-31'"
 
 
 class Columns:
     """`relation` holds them all. A column that could not be found or read is left out, and is among the problems."""
 
-    def __init__(self, engine: Engine, source: Source, data: Data, problems: Problems, at: Location) -> None:
-        self._engine, self._source, self._data, self._problems, self._at = engine, source, data, problems, at
-        self.names = engine.names()
-        self._stored: dict[int, Column] = {}
-        self._derived: dict[str, Column] = {}
-        self.notes: list[str] = []
+    def __init__(
+        self, engine: Engine, tables: list[Table], data: Data, expressions: Expressions, problems: Problems
+    ) -> None:
+        """`tables` are the data's own, and the one that is joined to it, if any."""
+        self.engine, self._tables, self._data = engine, tables, data
+        self._expressions, self._problems, self._at = expressions, problems, tables[0].at
+        shared_keys = (
+            {fold(other) for own, other in data.join.by.items() if fold(own) == fold(other)} if data.join else ()
+        )
+        self._places = [
+            (number, position)
+            for number, table in enumerate(tables)
+            for position, name in enumerate(table.stack.names)
+            if number == 0 or fold(name) not in shared_keys
+        ]
+        self.names = [tables[number].stack.names[position] for number, position in self._places]
+        self._derived_names = set(map(fold, data.columns))
+        self._stored: dict[str, Column] = {}
+        """By each spelling that is used."""
+        self._passed_over: set[str] = set()
+        self._long_codes: set[str] = set()
+        self._joined: Joined | None = None
         self.relation = ""
-        self.where = "TRUE"
+        self.notes: list[str] = []
+        self.unmet: list[str] = []
+        """Those of the notes that tell of a test for a text that the column never holds."""
+        self.picked = "TRUE"
+        """SQL for the spec's `where`."""
+        self.total = "FALSE"
+        """SQL for the rows that sum up others."""
+        self.unmatched = "FALSE"
+        """SQL for the rows that the join found no match for."""
+
+    @property
+    def where(self) -> str:
+        """SQL for the rows that are cases, and that the spec picks."""
+        return self.picked if self.total == "FALSE" else f"({self.picked} AND NOT {self.total})"
 
     def get(self, name: str) -> Column | None:
-        if fold(name) in self._derived:
-            return self._derived[fold(name)]
-        try:
-            return None if self._is_derived(name) else self._stored.get(find(name, self.names))
-        except SpecError:
+        column = self._stored.get(name)
+        if fold(name) in self._derived_names:
+            step = self._expressions.derived.get(fold(name))
+            column = step.column if step else None
+        if column is None or column.value in self._passed_over:
             return None
+        return replace(column, kind="text", whole=False) if column.value in self._long_codes else column
+
+    def field(self, name: str) -> Column | None:
+        """The column, if it has one plain value to a row."""
+        column = self.get(name)
+        return column if column and column.scalar else None
 
     def __getitem__(self, name: str) -> Column:
-        column = self.get(name)
+        column = self.field(name)
         if column is None:
             # Why it is absent is already among the problems.
             raise SpecError([])
         return column
 
-    def declared_order(self, column: Column) -> tuple[str, ...]:
+    def named_levels(self, column: Column) -> tuple[str, ...]:
         given = (levels for name, levels in self._data.levels.items() if fold(name) == fold(column.name))
-        return tuple(next(given, column.order))
+        return tuple(map(normalized, next(given, ())))
 
-    def _is_derived(self, name: str) -> bool:
-        return fold(name) in map(fold, self._data.columns)
+    def row_of(self, value: str, condition: str) -> tuple[str, Any]:
+        """The first of the rows in use that meets a condition, in words, and its value."""
+        condition = f"{self.where} AND {condition}"
+        return cells.row_of(self.engine, self.relation, value, condition, numbered=self._joined is not None)
 
-    def load(self, uses: list[Use], expressions: Expressions, outcome: str | None) -> None:
-        wanted: dict[int, Use] = {}
-        spelt: set[int] = set()
-        for use in [*(use for use in uses if not self._is_derived(use.name)), *expressions.uses]:
-            with self._problems.gather(*use.at):
-                position = find(use.name, self.names, " Text goes in single quotes." * (use in expressions.uses))
-                spelt |= {position} if use.as_spelt else set()
-                wanted[position] = max(wanted.get(position, use), use, key=lambda u: _STRICTNESS.index(u.need))
-        for name in (name for name in self._data.levels if not self._is_derived(name)):
-            with self._problems.gather(*self._at, "levels", name):
-                find(name, self.names)
-        if not wanted:
+    def load(self, uses: list[Use], outcome: str | None) -> None:
+        own = [use for use in uses if fold(use.name) not in self._derived_names]
+        found = self._find([*own, *self._expressions.uses])
+        for name in self._data.levels:
+            if fold(name) not in self._derived_names:
+                with self._problems.gather(*self._at, "levels", name):
+                    _positions(name, self.names)
+        if not found:
             self._problems.check()
             raise SpecError("the spec uses no column of the data.", *self._at)
-        self._read(wanted, spelt, None if outcome and self._is_derived(outcome) else outcome)
-        for name, expression in expressions.derived.items():
-            with self._problems.gather(*self._at, "columns", name):
-                self._derive(name, expression)
+        aliases = self._read(found, None if outcome and fold(outcome) in self._derived_names else outcome)
+        self._derive(aliases, uses)
+        if self._joined:
+            self.notes += self._joined.check(self.relation, self.where)
+        self._check_kinds(uses)
+        self._check_ranges(uses)
+
+    def _find(self, uses: list[Use]) -> list[tuple[Use, list[Place]]]:
+        """Each use with its column, or its several columns of one name."""
+        found = []
+        for use in uses:
+            try:
+                hint = " Text goes in single quotes." if use.in_expression else ""
+                places = [self._places[position] for position in _positions(use.name, self.names, hint)]
+                for number, position in places:
+                    self._tables[number].stack.require(position)
+                found.append((use, places))
+            except SpecError as error:
+                self._refuse(use, str(error))
+        return found
+
+    def _refuse(self, use: Use, message: str) -> None:
+        if use.optional:
+            self.notes.append(f"{quoted(use.name)} is not used: {message}")
+        else:
+            self._problems.add(message, *use.at)
+
+    def _read(self, found: list[tuple[Use, list[Place]]], outcome: str | None) -> list[str]:
+        """Makes the relation of the stored columns, and gives its aliases."""
+        keys = self._keys()
+        typed = []
+        for number, table in enumerate(self._tables):
+            uses: dict[int, list[Use]] = {}
+            for use, places in [*found, *keys]:
+                for position in (position for owner, position in places if owner == number):
+                    uses.setdefault(position, []).append(use)
+            with self._problems.gather(*table.at):
+                own = Typing(self.engine, table, "j" if number else "", self._problems).typed(uses, outcome)
+                self._leave_out_totals(number, own, uses, outcome)
+                self.notes += own.notes
+                typed.append(own)
+        if len(typed) < len(self._tables):
+            self._problems.check()
+        self.relation, aliases = typed[0].relation, typed[0].aliases
+        if keys:
+            self._joined = self._join(typed, keys)
+            self.relation, aliases, self.unmatched = self._joined.relation, self._joined.aliases, f"{MATCHED} IS NULL"
+        for use, places in found:
+            namesakes = [column for number, position in places if (column := typed[number].columns.get(position))]
+            if len(namesakes) == len(places) and self._agree(
+                use, namesakes, across_tables=places[0][0] < places[-1][0]
+            ):
+                self._stored[use.name] = namesakes[0]
+        return aliases
+
+    def _keys(self) -> list[tuple[Use, list[Place]]]:
+        """The join's keys in the data, and then in the other table."""
+        if not self._data.join:
+            return []
+        at, by = (*self._at, "join", "by"), self._data.join.by
+        keys = []
+        for number, (table, names) in enumerate(zip(self._tables, (list(by), list(by.values())), strict=True)):
+            for name in names:
+                with self._problems.gather(*at):
+                    position = _positions(name, table.stack.names, owner=quoted(table.label))[0]
+                    table.stack.require(position)
+                    keys.append((Use(ColumnName(name), "lenient", at, in_expression=True), [(number, position)]))
+        if len(keys) < 2 * len(by):
+            self._problems.check()
+        return keys
+
+    def _join(self, typed: list[Typed], keys: list[tuple[Use, list[Place]]]) -> Joined:
+        sides = [Side(table.label, own, []) for table, own in zip(self._tables, typed, strict=True)]
+        for use, ((number, position),) in keys:
+            key = typed[number].columns[position]
+            if not key.scalar:
+                raise SpecError(_not_plain(key), *use.at)
+            sides[number].keys.append(key)
+        return Joined(self.engine, sides[0], sides[1], keys[0][0].at)
+
+    def _leave_out_totals(self, number: int, typed: Typed, uses: dict[int, list[Use]], outcome: str | None) -> None:
+        def is_outcome(column: Column) -> bool:
+            return outcome is not None and fold(column.name) == fold(outcome)
+
+        def is_summed(use: Use) -> bool:
+            return use.need == "number" or (use.in_expression and use.need != "lenient")
+
+        numbers = {position: column for position, column in typed.columns.items() if column.kind == "number"}
+        summed = [own for position, own in numbers.items() if is_outcome(own) or any(map(is_summed, uses[position]))]
+        total = totals.condition(self.engine, typed.relation, sorted(summed, key=is_outcome, reverse=True))
+        if total and number == 0:
+            self.total = total
+        elif total:
+            typed.relation = self.engine.define(f"SELECT * FROM {typed.relation} WHERE NOT {total}")
+            typed.notes.append(f"{self._tables[number].label} has a row of totals or averages, which was left out.")
+
+    def _agree(self, use: Use, namesakes: list[Column], across_tables: bool) -> bool:
+        """Columns of one name are one column if they are the same in every row."""
+        first = namesakes[0]
+        for other in namesakes[1:]:
+            sides = [
+                own.value if first.kind == other.kind else f"CAST({own.value} AS VARCHAR)" for own in (first, other)
+            ]
+            differ = f"{sides[0]} IS DISTINCT FROM {sides[1]}"
+            if across_tables:
+                differ += f" AND NOT {self.unmatched}"
+            if one_row(self.engine, sql.select({"one": "1"}, self.relation, differ) + " LIMIT 1"):
+                place = f" of {listing(table.label for table in self._tables)}" if across_tables else ""
+                self._refuse(
+                    use,
+                    f"{quoted(use.name)} could be any of the columns {listing(own.name for own in namesakes)}{place}, "
+                    "whose values differ. Rename all but one.",
+                )
+                return False
+        return True
+
+    def _derive(self, aliases: list[str], uses: list[Use]) -> None:
+        expressions = self._expressions
+        derivation = Derivation(self.engine, self.relation, self._data, self._stored.get, self._problems)
+        used = [expressions.derived[fold(use.name)] for use in uses if fold(use.name) in expressions.derived]
+        derivation.derive(expressions, aliases, used)
         if expressions.where:
-            with self._problems.gather(*self._at, "where"):
-                self.where, storage = self._bind(expressions.where) or ("TRUE", "boolean")
-                if storage != "boolean":
-                    self.where = "TRUE"
-                    raise SpecError("`where` must be true or false for each row, as in `balance > 1000`.")
+            self.picked = derivation.condition(expressions.where)
+        self.relation, self.unmet = derivation.relation, derivation.unmet
+        self.notes += self.unmet
+
+    def _check_kinds(self, uses: list[Use]) -> None:
         for use in uses:
             column = self.get(use.name)
-            if column and use.need in ("number", "date") and column.kind not in (use.need, "boolean"):
+            if column is None or use.optional:
+                continue
+            if not column.scalar:
+                self._problems.add(_not_plain(column), *use.at)
+            elif use.need in ("number", "date") and column.kind not in (use.need, "boolean"):
                 self._problems.add(f"{quoted(use.name)} must hold {use.need}s; found {column.kind}.", *use.at)
 
-    def _read(self, wanted: dict[int, Use], spelt: set[int], outcome: str | None) -> None:
-        loaded = self._engine.load(list(wanted))
-        self.notes += loaded.notes
-        storages = self._engine.storage(f"SELECT * FROM {loaded.relation}")
-        relation, doubtful, counts = self._doubtful(wanted, loaded, storages, outcome)
-        selected = {}
-        for index, ((position, use), storage) in enumerate(zip(wanted.items(), storages, strict=True)):
-            with self._problems.gather(*use.at):
-                name, cell, typed = self.names[position], f"c{index}", f"t{index}"
-                if index in doubtful:
-                    reading = doubtful[index].reading(counts.get(index))
-                elif storage == "other" and use.need == "lenient":
-                    continue
-                else:
-                    reading = self._typed(name, cell, "text" if self._kept_as_text(name) else storage)
-                self.notes += filter(None, [reading.note])
-                selected[typed] = value = self._without_missing(reading)
-                native = self._native(cell, value, reading, index in loaded.untyped, position in spelt)
-                selected |= {f"n{index}": native} if native else {}
-                dtype, order = self._source.declared(position)
-                column = Column(
-                    name, reading.kind, typed, f"n{index}" if native else typed, dtype, reading.whole, order
+    def _check_ranges(self, uses: list[Use]) -> None:
+        """Finds the whole numbers that are too long for a tally, which are codes, and dates that no calendar has."""
+        amounts = {column.value for use in uses if use.need == "number" and (column := self.field(use.name))}
+        fields = [(use, column) for use in uses if (column := self.field(use.name)) and column.value not in amounts]
+        checked = {column.value: column for _, column in fields if column.exact or column.kind == "date"}
+        tests = {}
+        for alias, column in checked.items():
+            if column.exact:
+                tests[alias] = (
+                    f"greatest(-CAST(min({alias}) AS DOUBLE), CAST(max({alias}) AS DOUBLE)) > {LARGEST_EXACT}"
                 )
-                self._stored[position] = column
-        if not selected:
-            self._problems.check()
-        self.relation = self._engine.define(sql.select(selected, relation), keep=bool(doubtful))
-
-    def _kept_as_text(self, name: str) -> bool:
-        return fold(name) in map(fold, self._data.read.text)
-
-    def _doubtful(
-        self, wanted: dict[int, Use], loaded: Loaded, storages: list[Storage], outcome: str | None
-    ) -> tuple[str, dict[int, Cells], dict[int, dict[str, int]]]:
-        """The columns whose stored type does not settle what they hold, and the census of those that look numeric."""
-        engine, read = self._engine, self._data.read
-        texts = {f"c{i}": f"CAST(c{i} AS VARCHAR)" for i, storage in enumerate(storages) if storage == "text"}
-        head = engine.table(sql.select(texts or {"one": "1"}, loaded.relation) + " LIMIT 5")
-        if not len(next(iter(head.values()))):
-            raise SpecError("the data has a header but no rows.", *self._at)
-        own = [i for i, position in enumerate(wanted) if outcome and fold(self.names[position]) == fold(outcome)]
-        counted = f"{cells.available(cells.cleaned(f'c{own[0]}', read))} IS NOT NULL" if own else "TRUE"
-        decimals = {file.decimal for file in self._source.texts} - {None}
-        decimal = read.decimal or (decimals.pop() if len(decimals) == 1 else None)
-        needs: dict[int, Need] = {}
-        for index, ((position, use), storage) in enumerate(zip(wanted.items(), storages, strict=True)):
-            mistyped = use.need in ("number", "date") and _KINDS.get(storage) not in (use.need, "boolean", None)
-            unsettled = index in loaded.untyped or mistyped
-            maybe_date = storage == "text" and any(map(cells.date_like, head[f"c{index}"]))
-            if (unsettled or maybe_date) and not self._kept_as_text(self.names[position]):
-                needs[index] = use.need if unsettled else "lenient"
-        stored = {i: f"TRY_CAST(c{i} AS BIGINT)" if storages[i] == "float" else f"c{i}" for i in needs}
-        as_text = "".join(f", CAST({value} AS VARCHAR) AS a{i}" for i, value in stored.items())
-        relation = engine.define(f"SELECT *{as_text} FROM {loaded.relation}") if needs else loaded.relation
-        names = [self.names[position] for position in wanted]
-        found = {
-            i: Cells(engine, relation, f"a{i}", names[i], need, read, decimal, counted) for i, need in needs.items()
-        }
-        numeric = {i: own for i, own in found.items() if any(map(_is_number, filter(None, head.get(f"c{i}", ()))))}
-        return relation, found, cells.census(engine, f"{relation} WHERE {counted}", numeric)
-
-    def _native(self, cell: str, value: str, reading: Reading, untyped: bool, spelt: bool) -> str | None:
-        """SQL for what a model should get, or None if that is the value as it was read."""
-        if spelt or not untyped:
-            return f"CASE WHEN {value} IS NOT NULL THEN {cell} END" if untyped or self._data.read.missing else cell
-        if reading.kind == "date":
-            moment = f"TRY_CAST({cell} AS TIMESTAMP)"
-            return f"CASE WHEN CAST({moment} AS DATE) = {value} THEN {moment} ELSE CAST({value} AS TIMESTAMP) END"
-        return None
-
-    def _typed(self, name: str, value: str, storage: Storage) -> Reading:
-        if storage == "other":
-            raise SpecError(f"{quoted(name)} must hold numbers, text, dates or booleans, one to a row.")
-        return Reading(
-            _KINDS[storage],
-            cells.label(value, self._data.read) if storage == "text" else value,
-            whole=storage == "integer",
-        )
-
-    def _without_missing(self, reading: Reading) -> str:
-        if reading.kind != "number":
-            return reading.sql
-        value = f"nullif({reading.sql}, CAST('NaN' AS DOUBLE))"
-        if reading.whole:
-            value = f"TRY_CAST({reading.sql} AS BIGINT)"
-        for code in filter(_is_number, self._data.read.missing):
-            value = f"nullif({value}, {sql.number(float(code))})"
-        return value
-
-    def _bind(self, expression: Expression) -> tuple[str, Storage] | None:
-        def column(name: str) -> Column | None:
-            stored = [found for found in self._stored.values() if fold(found.name) == fold(name)]
-            return self._derived.get(fold(name)) or next(
-                (c for c in stored if c.name == name), next(iter(stored), None)
-            )
-
-        known = {name: found.value for name in expression.names if (found := column(name))}
-        if len(known) < len(set(expression.names)):
-            return None
-        text = expression.sql(known.__getitem__)
-        try:
-            return text, self._engine.storage(sql.select({"v": text}, self.relation))[0]
-        except SpecError as error:
-            kinds = ", ".join(f"{quoted(name)} holds {found.kind}" for name in known if (found := column(name)))
-            raise SpecError(f"this expression cannot be computed ({kinds}): {str(error).partition(': ')[2]}") from None
-
-    def _derive(self, name: str, expression: Expression) -> None:
-        if bound := self._bind(expression):
-            reading, alias = self._typed(name, *bound), f"d{len(self._derived)}"
-            value = self._without_missing(reading)
-            self.relation = self._engine.define(f"SELECT *, {value} AS {alias} FROM {self.relation}")
-            self._derived[fold(name)] = Column(name, reading.kind, alias, alias, whole=reading.whole)
+            else:
+                tests[alias] = f"{_off_calendar(f'min({alias})')} OR {_off_calendar(f'max({alias})')}"
+        beyond = one_row(self.engine, sql.select(tests, self.relation)) if tests else {}
+        for use, column in fields:
+            if beyond.get(column.value) != 1:
+                continue
+            if column.exact:
+                self._long_codes.add(column.value)
+                continue
+            row, date = self.row_of(f"CAST({column.value} AS VARCHAR)", _off_calendar(column.value))
+            if date is not None:
+                self._passed_over.add(column.value)
+                self._refuse(
+                    use,
+                    f"column {quoted(column.name)}, {row}: found {quoted(date)}, and dates must lie in the years 1 to "
+                    "9999. Mend it, or leave the row out with `where`.",
+                )
 
 
-def _is_number(text: str) -> bool:
-    return text.strip().lstrip("+-").replace(".", "", 1).isdecimal()
+def _off_calendar(value: str) -> str:
+    return f"CAST({value} AS DATE) NOT BETWEEN {_CALENDAR}"
+
+
+def _positions(name: str, names: list[str], hint: str = "", owner: str = "the data") -> list[int]:
+    if found := positions_of(name, names):
+        return found
+    known = choices(name, filter(None, names), "Its columns are")
+    raise SpecError(f"{owner} has no column {quoted(name)}.{hint} {known}")
+
+
+def _not_plain(column: Column) -> str:
+    remedy = "Make such a column from it under `data.columns`."
+    if column.kind == "list":
+        remedy = "Take an element under `data.columns`, counting from 1, as in `{p: 'probability[2]'}`."
+    elif column.holds == "lengths of time":
+        remedy = "Turn it into a number under `data.columns`, as in `{days: epoch(wait) / 86400}`."
+    return (
+        f"{quoted(column.name)} must hold numbers, text, dates or booleans, one to a row; found {column.contents}. "
+        f"{remedy}"
+    )

@@ -1,9 +1,9 @@
 """The DuckDB engine. Its connection can reach the spec's data files and a scratch folder, and nothing else."""
 
-import glob
+import csv
 import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,10 +12,13 @@ import duckdb
 import numpy as np
 
 from ..arrays import Array, Table
-from ..errors import SpecError, first_line, listing, quoted
-from . import delimited, sql
-from .engine import Loaded, Storage
+from ..errors import SpecError, first_line
+from . import readers, sql
+from .engine import Storage
+from .parts import Part
+from .scratch import unwritable
 from .sources import Source
+from .spelling import INVISIBLE, SPACES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,28 +34,33 @@ _SETTINGS: dict[str, Any] = {
 }
 _STORAGE: dict[Storage, str] = {
     "integer": r"U?(TINY|SMALL)INT|U?INTEGER|BIGINT",
-    "float": r"FLOAT|DOUBLE|UBIGINT|U?HUGEINT|DECIMAL\([\d,]+\)",
-    "text": r'VARCHAR|JSON|UUID|ENUM\(.*\)|"?NULL"?',
+    "long": r"UBIGINT|U?HUGEINT|DECIMAL\(\d+,0\)",
+    "float": r"FLOAT|DOUBLE|DECIMAL\([\d,]+\)",
+    "text": r'VARCHAR|JSON|UUID|ENUM\(.*\)|"?NULL"?|TIME(_NS)?',
     "boolean": "BOOLEAN",
     "date": r"DATE|TIMESTAMP[A-Z_ ]*",
+    "duration": "INTERVAL",
+    "list": r".*\[\d*\]",
+    "vector": r"STRUCT\((?=.*\btype\b)(?=.*\bindices\b)(?=.*\bvalues\b)(?=.*\bsize\b).*\)",
 }
 _BATCH_CELLS = 2_000_000
+_LINE_BYTES = 2_000_000
 
 
 class Duck:
     local = True
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, paths: list[Path], scratch: Path) -> None:
+        self._scratch = scratch
         self._count = itertools.count()
-        self._connection = duckdb.connect(config=_SETTINGS | {"temp_directory": source.scratch.name})
+        self._connection = duckdb.connect(config=_SETTINGS | {"temp_directory": str(scratch)})
         # In a notebook without widgets there is no bar, and DuckDB refuses to turn it off.
         with suppress(duckdb.InvalidInputException):
             self._connection.execute("SET enable_progress_bar = false")
-        paths = [*map(_absolute, source.paths), *map(_unglobbed, source.paths)]
+        allowed = [*(sql.text(path.absolute()) for path in paths), *map(sql.path, paths)]
         self._run(
-            f"SET TimeZone = 'UTC'; SET allowed_paths = [{', '.join(paths)}]; "
-            f"SET allowed_directories = [{sql.text(source.scratch.name)}]; "
+            f"SET TimeZone = 'UTC'; SET allowed_paths = [{', '.join(allowed)}]; "
+            f"SET allowed_directories = [{sql.text(scratch)}]; "
             "SET enable_external_access = false; SET lock_configuration = true"
         )
 
@@ -65,6 +73,8 @@ class Duck:
         except duckdb.InterruptException:
             raise KeyboardInterrupt from None
         except duckdb.Error as error:
+            if re.search("No space left|quota exceeded|failed to offload", str(error)):
+                raise unwritable(self._scratch.parent, "it is full") from None
             raise SpecError(f"the data could not be read or computed: {first_line(error)}", "data") from None
         except RuntimeError as error:
             if "interrupted" in str(error):
@@ -74,70 +84,42 @@ class Duck:
     def _describe(self, query: str) -> list[tuple[str, str]]:
         return [row[:2] for row in self._run(f"DESCRIBE {query}").fetchall()]
 
-    def _files(self) -> str:
-        paths = f"[{', '.join(map(_unglobbed, self.source.paths))}]"
-        if self.source.kind == "parquet":
-            return f"read_parquet({paths}, union_by_name = true, hive_partitioning = {self.source.partitioned})"
-        compression = "gzip" if self.source.paths[0].suffix.lower() == ".gz" else "uncompressed"
-        return (
-            f"read_json({paths}, sample_size = -1, maximum_depth = 1, union_by_name = true, records = true, "
-            f"hive_partitioning = false, compression = '{compression}')"
-        )
+    def rows(self, query: str) -> list[Any]:
+        found: list[Any] = self._run(query, lambda result: result.fetchall())
+        return found
 
-    def names(self) -> list[str]:
-        match self.source.kind:
-            case "delimited":
-                return self.source.texts[0].names
-            case "pandas":
-                return [str(name) for name in self.source.content.columns]
-            case "arrow":
-                return list(self.source.content.column_names)
-            case _:
-                return [name for name, _ in self._describe(f"FROM {self._files()}")]
+    def parts(self, source: Source, wanted: set[str]) -> list[Part]:
+        return readers.open_parts(source, wanted, self)
 
-    def load(self, positions: list[int]) -> Loaded:
-        aliases = [f"c{index}" for index in range(len(positions))]
-        everything = frozenset(range(len(positions)))
-        match self.source.kind:
-            case "delimited":
-                parts = [self._text(file, positions) for file in self.source.texts]
-                relation = self.define(" UNION ALL ".join(f"SELECT * FROM {name}" for name, _ in parts))
-                return Loaded(relation, everything, tuple(note for _, notes in parts for note in notes))
-            case "pandas":
-                frame, untyped = _plain_frame(self.source.content.iloc[:, positions].set_axis(aliases, axis=1))
-                self._connection.register("given", frame)
-                return Loaded(self.define("SELECT * FROM given", keep=True), untyped)
-            case "arrow":
-                self._connection.register("given", self.source.content.select(positions).rename_columns(aliases))
-                return Loaded("given", frozenset())
-            case kind:
-                form = "#{} ->> '$'" if kind == "json" else "#{}"
-                columns = {alias: f"({form.format(p + 1)})" for alias, p in zip(aliases, positions, strict=True)}
-                relation = self.define(sql.select(columns, self._files()), keep=kind == "json")
-                return Loaded(relation, everything if kind == "json" else frozenset())
-
-    def _text(self, file: delimited.TextFile, positions: list[int]) -> tuple[str, tuple[str, ...]]:
-        """Reads strictly, so that nothing is skipped or shifted; a file that fails is tidied and read again."""
-        wanted = [self.names()[position] for position in positions]
+    def register(self, table: Any) -> str:
+        """Names a pandas or Arrow table."""
+        name = f"r{next(self._count)}"
         try:
-            return self._strictly(file, wanted, positions), file.notes
-        except SpecError:
-            file = delimited.tidy(file.path, file.label, self.source.read, set(wanted), self.source.scratch.name)
-            return self._strictly(file, wanted, positions), file.notes
+            self._connection.register(name, table)
+        except duckdb.Error as error:
+            raise SpecError(f"a column has a type that cannot be read: {first_line(error)}") from None
+        return name
 
-    def _strictly(self, file: delimited.TextFile, wanted: list[str], positions: list[int]) -> str:
-        if file.names != self.names():
-            folded = [delimited.fold(name) for name in file.names]
-            if absent := [name for name in wanted if folded.count(delimited.fold(name)) != 1]:
-                raise SpecError(f"{quoted(file.label)} must have one column of each of these names: {listing(absent)}.")
-            positions = [folded.index(delimited.fold(name)) for name in wanted]
-        types = ", ".join(f"'a{index}': 'VARCHAR'" for index in range(len(file.names)))
-        reader = (
-            f"read_csv({_unglobbed(file.path)}, columns = {{{types}}}, header = true, auto_detect = false, "
-            f"delim = {sql.text(file.delimiter)}, quote = '\"', escape = '\"', strict_mode = true, "
-            f"hive_partitioning = false, compression = '{'gzip' if file.gzipped else 'none'}')"
-        )
-        return self.define(sql.select({f"c{i}": f"a{p}" for i, p in enumerate(positions)}, reader), keep=True)
+    def copy(self, rows: Iterable[list[str]], width: int) -> str:
+        """A table of text in the columns `c0`, `c1` and so on. It passes through a file, which is much the quickest."""
+        path = self._scratch / f"{next(self._count)}.csv"
+        try:
+            with path.open("w", encoding="utf-8", newline="") as file:
+                writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
+                longest = max(map(writer.writerow, rows), default=0)
+            # The writer counts characters, each of up to four bytes.
+            room = f", max_line_size = {max(4 * longest, _LINE_BYTES)}"
+            scan = sql.read_csv(path, width, ",", header=False, more=room)
+            return self.define(sql.select({f"c{index}": f"a{index}" for index in range(width)}, scan), keep=True)
+        except OSError as error:
+            raise unwritable(self._scratch.parent, error.strerror) from None
+        finally:
+            path.unlink(missing_ok=True)
+
+    def normalized(self, text: str, relation: str) -> tuple[str, str] | None:
+        visible = f"regexp_replace({text}, {sql.text(INVISIBLE)}, '', 'g')"
+        spaced = f"regexp_replace({visible}, {sql.text(SPACES)}, ' ', 'g')"
+        return f"strlen({text}) <> length({text})", f"nfc_normalize({spaced})"
 
     def define(self, query: str, keep: bool = False) -> str:
         name = f"r{next(self._count)}"
@@ -179,41 +161,9 @@ def storage_of(kind: str) -> Storage:
     return next((name for name, pattern in _STORAGE.items() if re.fullmatch(pattern, kind, re.DOTALL)), "other")
 
 
-def _absolute(path: Path) -> str:
-    return sql.text(path.absolute())
-
-
-def _unglobbed(path: Path) -> str:
-    return sql.text(glob.escape(str(path.absolute())))
-
-
 def _unmasked(column: Any) -> Array:
     if not isinstance(column, np.ma.MaskedArray):
         return np.asarray(column)
     values = column.data if column.dtype == object else column.data.astype(float)
     values[column.mask] = None
     return np.asarray(values)
-
-
-def _plain_frame(frame: "pd.DataFrame") -> tuple["pd.DataFrame", frozenset[int]]:
-    """Columns of types that DuckDB reads without guessing, and which of them are text that may be something else."""
-    import pandas as pd
-
-    columns, untyped = {}, set()
-    for position, (name, column) in enumerate(frame.items()):
-        if (
-            isinstance(column.dtype, pd.CategoricalDtype)
-            and pd.api.types.infer_dtype(column.cat.categories) != "string"
-        ):
-            numeric = pd.api.types.is_numeric_dtype(column.cat.categories) and column.cat.categories.dtype != bool
-            column = column.astype(float if numeric else object)
-        if isinstance(column.dtype, pd.DatetimeTZDtype):
-            column = column.dt.tz_localize(None)
-        elif isinstance(column.dtype, pd.SparseDtype):
-            column = column.astype(column.dtype.subtype)
-        elif column.dtype == object or isinstance(column.dtype, pd.PeriodDtype | pd.IntervalDtype):
-            if pd.api.types.infer_dtype(column) != "string":
-                untyped.add(position)
-            column = column.astype("str")
-        columns[name] = column.astype("float32") if column.dtype == "float16" else column
-    return pd.DataFrame(columns, copy=False), frozenset(untyped)

@@ -1,40 +1,33 @@
 """The seam between requests and whatever answers them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from ..arrays import Array, Table
+from .parts import Part
+from .scratch import scratch_folder
+from .sources import Source
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from .sources import Source
-
 EngineName = Literal["duckdb", "spark"]
-Storage = Literal["integer", "float", "text", "boolean", "date", "other"]
-
-
-@dataclass(frozen=True)
-class Loaded:
-    relation: str
-    """Has the columns that were asked for, as `c0`, `c1` and so on."""
-    untyped: frozenset[int]
-    """Columns whose file had no types, so that their text may stand for numbers or dates."""
-    notes: tuple[str, ...] = ()
+Storage = Literal["integer", "long", "float", "text", "boolean", "date", "duration", "list", "vector", "other"]
+"""`long` is a whole number that may not fit in 64 bits, and `vector` one of Spark ML's, stored as a record."""
 
 
 class Engine(Protocol):
-    """Runs SQL, in DuckDB's dialect, on one source."""
+    """Runs SQL, in DuckDB's dialect, on the sources that it was connected to."""
 
     local: bool
     """Whether rows are already in this process, so that handing them over ungrouped is cheap."""
 
-    def names(self) -> list[str]:
-        """The source's columns."""
+    def parts(self, source: Source, wanted: set[str]) -> list[Part]:
+        """Opens a source. `wanted` holds the spec's column names, by which a header is found."""
 
-    def load(self, positions: list[int]) -> Loaded:
-        """Make a relation of these columns of the source."""
+    def normalized(self, text: str, relation: str) -> tuple[str, str] | None:
+        """SQL that picks the values that `spelling.normalized` may change, and SQL that changes them."""
 
     def define(self, query: str, keep: bool = False) -> str:
         """Name a query; with `keep`, compute it once."""
@@ -53,17 +46,20 @@ class Engine(Protocol):
     ) -> str:
         """The relation with more columns, predicted from `inputs` a batch at a time."""
 
-    def close(self) -> None: ...
 
-
-def connect(name: EngineName, source: "Source") -> Engine:
-    if name == "spark" or source.kind == "spark":
-        from .spark import Spark
-
-        return Spark(source)
+@contextmanager
+def connect(name: EngineName, sources: list[Source]) -> Iterator[Engine]:
     from .duck import Duck
 
-    return Duck(source)
+    paths = [path for source in sources for path in source.paths]
+    with scratch_folder() as scratch, closing(Duck(paths, scratch)) as duck:
+        if name == "spark" or sources[0].kind == "spark":
+            from .spark import Spark
+
+            with closing(Spark(sources[0], duck)) as spark:
+                yield spark
+        else:
+            yield duck
 
 
 def one_row(engine: Engine, query: str) -> dict[str, Any]:

@@ -4,7 +4,8 @@ DuckDB's own parser reads the text, and only the checked tree, printed again, go
 """
 
 import json
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
@@ -12,7 +13,10 @@ import duckdb
 
 from .. import limits
 from ..errors import SpecError, choices, first_line, quoted
-from . import sql
+from . import growth, sql
+from .column import Column
+from .growth import Node, Size, children, constant
+from .spelling import normalized
 
 _NODES = {
     "BETWEEN",
@@ -31,7 +35,13 @@ _UNSAFE = (
     # Depend on the clock or the session, take SQL as text, or make a huge value from a small one.
     *("age", "current_", "getvariable", "version", "json_serialize", "json_deserialize", "list_aggr", "array_aggr"),
     *("aggregate", "repeat", "range", "generate_series", "list_resize", "array_resize", "bitstring", "bar", "__"),
+    *("equi_width_bins", "list_select", "array_select"),
 )
+_FIXED_SIZE = r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL|BOOLEAN|DATE|TIME[A-Z_ ]*|INTERVAL|UUID"
+_ON_INSTANTS = ("timezone", "epoch", "epoch_ms", "epoch_us", "epoch_ns")
+_ZONED_TYPE = re.compile("TIMESTAMPTZ|TIMESTAMP WITH TIME ZONE", re.IGNORECASE)
+_ZONED_TEXT = re.compile(r".*\d:\d\d[:.\d]* ?(Z|UTC|[+-]\d\d(:?\d\d)?)")
+_EQUALITIES = ("EQUAL", "NOTEQUAL", "IN", "NOT_IN", "DISTINCT_FROM", "NOT_DISTINCT_FROM")
 _DEPTH = 200
 
 
@@ -45,19 +55,26 @@ def _ask(query: str) -> list[Any]:
 
 
 @cache
-def _functions() -> frozenset[str]:
-    names = _ask(
-        "SELECT function_name FROM duckdb_functions() WHERE function_type = 'scalar' GROUP BY ALL "
+def _functions() -> dict[str, bool]:
+    """The functions that are allowed, and for each whether its result can have any length."""
+    rows = _ask(
+        f"SELECT (function_name, NOT bool_and(coalesce(regexp_full_match(return_type, '{_FIXED_SIZE}'), false))) "
+        "FROM duckdb_functions() WHERE function_type = 'scalar' GROUP BY function_name "
         "HAVING bool_or(stability = 'CONSISTENT') AND NOT bool_or(stability = 'VOLATILE')"
     )
-    return frozenset(name for name in names if not name.startswith(_UNSAFE)) | _PLAIN_MACROS
+    return dict.fromkeys(_PLAIN_MACROS, False) | {name: long for name, long in rows if not name.startswith(_UNSAFE)}
+
+
+@cache
+def _bare_statement() -> Any:
+    return _tree("1")["statements"][0]["node"]
 
 
 def _tree(text: str) -> Any:
     return json.loads(_ask(f"SELECT json_serialize_sql({sql.text('SELECT ' + text)})")[0])
 
 
-def _nodes(value: Any, depth: int = 0) -> Iterator[dict[str, Any]]:
+def _nodes(value: Any, depth: int = 0) -> Iterator[Node]:
     if depth > _DEPTH:
         raise SpecError("this expression is nested too deeply. Split it into several `columns`.")
     if isinstance(value, dict) and "class" in value:
@@ -71,7 +88,7 @@ class Expression:
         if len(text) > limits.EXPRESSION_CHARACTERS:
             raise SpecError(f"an expression may hold {limits.EXPRESSION_CHARACTERS:,} characters at most.")
         try:
-            self._tree = _tree(text)
+            self._tree = _tree(normalized(text))
         except (duckdb.Error, RecursionError) as error:
             raise SpecError(f"{quoted(text)} is not an SQL expression: {first_line(error)}") from None
         if self._tree["error"]:
@@ -81,27 +98,108 @@ class Expression:
             )
         statement, *others = self._tree["statements"]
         selected = statement["node"].get("select_list", [])
-        bare = _tree("1")["statements"][0]["node"] | {"select_list": selected}
+        bare = _bare_statement() | {"select_list": selected}
         if others or len(selected) != 1 or statement["node"] != bare:
             raise SpecError(f"{quoted(text)} must be one expression, without clauses or a second statement.")
         selected[0]["alias"] = ""
         for node in _nodes(selected):
             _check(node)
-        self._references = [node for node in _nodes(selected) if node["class"] == "COLUMN_REF"]
-        self.names = [".".join(node["column_names"]) for node in self._references]
+        self._root: Node = selected[0]
+        self._references = list(_references(self._root, None))
+        self.names = list(dict.fromkeys(_name(node) for node, _ in self._references))
+        self.indexed = {_name(node) for node, parent in self._references if parent and _is_indexed(node, parent)}
 
-    def sql(self, alias_of: Callable[[str], str]) -> str:
+    def compared_texts(self) -> dict[str, list[str]]:
+        """The text that each column is tested for."""
+        found: dict[str, list[str]] = {}
+        for node, parent in self._references:
+            if parent and parent["type"].removeprefix("COMPARE_") in _EQUALITIES:
+                texts = [constant(other, "STRING") for other in children(parent)]
+                found.setdefault(_name(node), []).extend(filter(None, texts))
+        return {name: texts for name, texts in found.items() if texts}
+
+    def size(self, sizes: Mapping[str, Size]) -> Size:
+        """A bound on its value, given those of its columns."""
+        return growth.size_of(self._root, lambda node: sizes[_name(node)], _functions())
+
+    def sql(self, columns: Mapping[str, Column]) -> str:
         """The expression over our own names for its columns."""
-        for node, name in zip(self._references, self.names, strict=True):
-            node["column_names"] = [alias_of(name)]
-        printed: str = _ask(f"SELECT json_deserialize_sql({sql.text(json.dumps(self._tree))})")[0]
+        aliases = [_alias(node, parent, columns) for node, parent in self._references]
+        tree = json.loads(json.dumps(self._tree))
+        root = tree["statements"][0]["node"]["select_list"][0]
+        for (node, _), alias in zip(_references(root, None), aliases, strict=True):
+            node["column_names"] = [alias]
+        printed: str = _ask(f"SELECT json_deserialize_sql({sql.text(json.dumps(tree))})")[0]
         return f"({printed.removeprefix('SELECT ')})"
 
 
-def _check(node: dict[str, Any]) -> None:
+def _references(node: Node, parent: Node | None) -> Iterator[tuple[Node, Node | None]]:
+    """Each mention of a column, with the node that it is an operand of."""
+    if node["class"] == "COLUMN_REF":
+        yield node, parent
+    for operand in children(node):
+        yield from _references(operand, node)
+
+
+def _name(node: Node) -> str:
+    return ".".join(node["column_names"])
+
+
+def _is_indexed(node: Node, parent: Node) -> bool:
+    takes_a_list = parent["type"] in ("ARRAY_EXTRACT", "ARRAY_SLICE")
+    takes_a_list = takes_a_list or parent.get("function_name", "").lower().startswith(("list_", "array_"))
+    return takes_a_list and children(parent)[0] is node
+
+
+def _alias(node: Node, parent: Node | None, columns: Mapping[str, Column]) -> str:
+    """A column's twin stands in for it where the other operands call for that."""
+    column = columns[_name(node)]
+    if parent is None or column.twin is None:
+        return column.value
+    others = [other for other in children(parent) if other is not node]
+    wants_twin = _wants_instant if column.twin == "instant" else _wants_code
+    return column.twin_value if wants_twin(parent, others, columns) else column.value
+
+
+def _wants_instant(parent: Node, others: list[Node], columns: Mapping[str, Column]) -> bool:
+    """A local time cannot be set against a time in another zone."""
+
+    def names_a_zone(node: Node) -> bool:
+        if node["class"] == "COLUMN_REF":
+            return columns[_name(node)].twin == "instant"
+        if node["class"] == "CAST":
+            return bool(_ZONED_TYPE.fullmatch(node["type_expr"]["type_name"]))
+        return bool(_ZONED_TEXT.fullmatch(constant(node, "STRING") or ""))
+
+    function = parent.get("function_name", "").lower()
+    if function in _ON_INSTANTS:
+        return True
+    if parent["class"] == "CAST":
+        return names_a_zone(parent)
+    compares = parent["class"] in ("COMPARISON", "BETWEEN") or parent["type"].startswith("COMPARE_") or function == "-"
+    return compares and all(map(names_a_zone, others))
+
+
+def _wants_code(parent: Node, others: list[Node], columns: Mapping[str, Column]) -> bool:
+    def is_number(node: Node) -> bool:
+        if node["class"] == "COLUMN_REF":
+            return columns[_name(node)].kind == "number"
+        return node["class"] == "CONSTANT" and constant(node, "STRING", "NULL") is None
+
+    if parent.get("function_name") in ("+", "-", "*", "/", "//", "%"):
+        return True
+    if parent["class"] == "CAST":
+        return bool(re.fullmatch(_FIXED_SIZE, parent["type_expr"]["type_name"].upper()))
+    compares = parent["class"] in ("COMPARISON", "BETWEEN") or parent["type"].startswith("COMPARE_")
+    return compares and any(map(is_number, others))
+
+
+def _check(node: Node) -> None:
     if node["class"] not in _NODES:
         kind = node["class"].lower().replace("_", " ")
         raise SpecError(f"an expression works on one row's own values, so it cannot hold a {kind}.")
+    if node["type"] == "ARRAY_EXTRACT" and constant(children(node)[1], "INTEGER") == "0":
+        raise SpecError("the elements of a list are counted from 1, so the second is `probability[2]`.")
     if node["class"] != "FUNCTION":
         return
     name = node["function_name"].lower()

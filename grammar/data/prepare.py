@@ -4,25 +4,25 @@ Its columns are `y0`.. for each event, `s0_0`.. for each event and model, `w`, `
 each field `f0`.. as it is tallied and `m0`.. as a model takes it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from .. import colors
-from ..errors import SpecError, listing, quoted
-from ..setting import Field, Formula, ModelFacts, Setting, Target
+from ..errors import listing, quoted
+from ..setting import Field, ModelFacts, Setting, Target
+from ..spec.diagnostic import Scope
+from ..spec.options import walk
 from ..spec.root import Spec
-from ..words import number
 from . import cells, sql
 from .census import Census, Range, Rows
-from .columns import Column, Columns, Use
+from .column import Column, Use
+from .columns import Columns
 from .engine import Engine
-from .outcome import Class, canonical, events_of
+from .outcome import Class, as_named, events_of
 from .requests import Blame, Key
+from .scales import Scales
 from .scores import Entry, Scores
-
-_ROUNDING = 1e-6
-_ROUNDED_CLASS = 0.005
-"""How much too high each rounded class score in a sum may be."""
+from .spelling import canonical, fold
 
 
 @dataclass(frozen=True)
@@ -33,22 +33,46 @@ class Prepared:
     blame: Blame
 
 
-def fields_of(columns: Columns, uses: list[Use], inputs: set[str]) -> tuple[dict[str, Field], dict[str, str]]:
+def fields_of(
+    spec: Spec, columns: Columns, uses: list[Use], inputs: set[str]
+) -> tuple[dict[str, Field], dict[str, str]]:
     """The fields under each spelling, and the SQL for their columns. Aliases follow the order of `uses` alone."""
     fields: dict[str, Field] = {}
     selected: dict[str, str] = {}
     aliases: dict[str, int] = {}
-    natives = {column.value for name in inputs if (column := columns.get(name))}
+    natives = {column.value for name in inputs if (column := columns.field(name))}
+    in_scopes = _levels_in_scopes(spec)
     for position, name in enumerate(dict.fromkeys(use.name for use in uses)):
-        if column := columns.get(name):
+        if column := columns.field(name):
             index = aliases.setdefault(column.value, position)
             selected[f"f{index}"] = column.key
             if column.value in natives:
                 selected[f"m{index}"] = column.native
             key = Key(f"f{index}", text=column.kind in ("text", "boolean"))
-            order = columns.declared_order(column)
-            fields[name] = Field(column.name, column.kind, key, f"m{index}", column.dtype, column.whole, order=order)
+            ordered = columns.named_levels(column)
+            fields[name] = Field(
+                column.name,
+                column.kind,
+                key,
+                f"m{index}",
+                column.dtype,
+                column.whole,
+                order=ordered or column.order,
+                named=frozenset(map(canonical, [*ordered, *in_scopes.get(fold(name), ())])),
+            )
     return fields, selected
+
+
+def _levels_in_scopes(spec: Spec) -> dict[str, list[str]]:
+    """The levels that an `in` or a `baseline` names, by their field's folded name."""
+    found: dict[str, list[str]] = {}
+    for _, value in walk(spec):
+        if isinstance(value, Scope) and isinstance(value.within, dict):
+            for name, levels in value.within.items():
+                found.setdefault(fold(name), []).extend(levels)
+        if baseline := getattr(value, "baseline", None):
+            found.setdefault(fold(value.by or ""), []).append(baseline)
+    return found
 
 
 def prepare(
@@ -56,14 +80,17 @@ def prepare(
 ) -> Prepared:
     """`uses` are the fields, and `spare` the names of those that are no outcome, score or weight."""
     rows = Rows(notes=list(columns.notes))
-    census, outcome = Census(engine, columns, rows), columns[spec.outcome.column]
+    census = Census(engine, columns, rows)
+    outcome = as_named(columns[spec.outcome.column], spec.outcome, bool(spec.exposure))
     weight = columns[name] if (name := spec.weight or spec.exposure) else None
-    fields, selected = fields_of(columns, uses, {name for entry in entries for name in entry.features})
-    scores = Scores(engine, entries, columns, fields, rows.notes)
-
     label = cells.available(outcome.key) if outcome.kind == "text" else outcome.key
-    listed = census.labels(outcome, label)
-    events = events_of(spec.outcome, listed, outcome.kind != "text", scores.classes(listed), bool(spec.exposure))
+    labels = census.labels(outcome, label)
+    listed = labels.classes
+
+    fields, selected = fields_of(spec, columns, uses, {name for entry in entries for name in entry.features})
+    fields = {name: replace(field, table_rows=labels.rows) for name, field in fields.items()}
+    scores = Scores(engine, entries, columns, fields, rows.notes)
+    events = events_of(spec.outcome, labels, outcome.kind != "text", scores.classes(listed), bool(spec.exposure))
     classes, labelled = _named_only(spec, listed or {}, label, rows)
     amount = None if events else "CAST(o = 'true' AS DOUBLE)" if outcome.kind == "boolean" else "o"
     binary = bool(events) and not spec.exposure
@@ -88,9 +115,9 @@ def prepare(
     if weight and ranges["w"].low < 0:
         raise census.impossible(weight, (role,), negative=True)
 
-    models = {}
+    models, scales = {}, Scales(columns, scores.stored, ranges, binary, rows.notes)
     for index, entry in enumerate(entries):
-        calibrated = _is_calibrated(entry, [own[entry.name] for own in formulas], ranges, binary, rows)
+        calibrated = scales.is_calibrated(entry, [own[entry.name] for own in formulas])
         features = tuple(fields[name] for name in entry.features)
         models[entry.name] = ModelFacts(
             entry.name, entry.options.reversed, calibrated, colors.PALETTE[index], entry.scorer, features
@@ -145,24 +172,6 @@ def _named_only(spec: Spec, classes: dict[str, Class], label: str, rows: Rows) -
 def _centre(spread: Range) -> float:
     """A value near the outcome's mean that does not depend on the order in which rows were added up."""
     return float(f"{spread.mean:.6g}" if abs(spread.mean) < 1e3 * (spread.high - spread.low) else spread.low)
-
-
-def _is_calibrated(entry: Entry, formulas: list[Formula], ranges: dict[str, Range], binary: bool, rows: Rows) -> bool:
-    options = entry.options
-    low, high = min(ranges[f.sql].low for f in formulas), max(ranges[f.sql].high for f in formulas)
-    parts = max(formula.parts for formula in formulas)
-    fits = not binary or (low >= -_ROUNDING and high <= 1 + _ROUNDING + _ROUNDED_CLASS * parts * (parts > 1))
-    span = f"{quoted(entry.name)} runs from {number(low)} to {number(high)}"
-    if options.scale == "probability" and (options.reversed or not fits):
-        why = "a `reversed` score is not one" if options.reversed else span
-        raise SpecError(f"`scale: probability` needs the event's probability, but {why}.", *entry.at, "scale")
-    if not fits and not options.reversed and options.scale is None:
-        hint = " If these are percentages, divide them by 100 under `data.columns`." * (low >= 0 and high <= 100)
-        hint += " If the lowest is a code for a missing score, list it in `read: {missing: [...]}`." * (
-            low <= -1 and 0 < high <= 1
-        )
-        rows.notes.append(f"{span}, so it is taken as a ranking and not as a probability.{hint}")
-    return fits and not options.reversed and options.scale != "rank"
 
 
 def _sides(

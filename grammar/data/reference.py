@@ -6,11 +6,12 @@ from ..errors import Location, SpecError, quoted
 from ..setting import Setting
 from ..spec.options import ColumnName, walk
 from . import cells, sql
-from .columns import Columns, Expressions, Use
-from .delimited import fold
-from .engine import Engine, one_row
+from .column import Use
+from .columns import Columns
+from .engine import one_row
 from .prepare import fields_of
 from .scores import Entry, Scores
+from .spelling import fold
 
 
 @dataclass(frozen=True)
@@ -36,24 +37,27 @@ class Reference:
             replace(use, at=self.at) for use in self.fields if use.name in names
         ]
 
-    def prepare(self, engine: Engine, columns: Columns, expressions: Expressions, notes: list[str]) -> tuple[str, int]:
+    def prepare(self, columns: Columns, notes: list[str]) -> tuple[str, int]:
         """The relation, with the same aliases as the data's, and its number of rows."""
         setting, weight = self.setting, self.setting.spec.weight or self.setting.spec.exposure
-        outcome = setting.spec.outcome.column
+        engine, outcome = columns.engine, str(setting.spec.outcome.column)
         has_outcome = fold(outcome) in map(fold, columns.names)
-        columns.load(self.uses() + [Use(outcome, "lenient", self.at)] * has_outcome, expressions, None)
+        columns.load([*self.uses(), Use(outcome, "lenient", self.at)] if has_outcome else self.uses(), None)
+        notes += [f"In the reference: {note}" for note in columns.notes]
         for name in (use.name for use in self.uses() if use.need != "number"):
             if columns[name].kind != setting.fields[name].kind:
                 kinds = f"{columns[name].kind} here, but {setting.fields[name].kind} in the data"
                 raise SpecError(
                     f"{quoted(name)} holds {kinds}. List it in `read: {{text: [...]}}` to read both as text."
                 )
-        fields, selected = fields_of(columns, self.fields, {name for entry in self._called for name in entry.features})
+        fields, selected = fields_of(
+            setting.spec, columns, self.fields, {name for entry in self._called for name in entry.features}
+        )
         scores = Scores(engine, self._called, columns, fields, [])
         selected |= {"w": columns[weight].number if weight else "1"}
         stored = {alias: column.number for alias, column in scores.stored.items()}
         known = "TRUE"
-        if has_outcome and (column := columns.get(outcome)):
+        if has_outcome and (column := columns.field(outcome)):
             # The data loses its rows without an outcome, so a reference that has outcomes must too.
             known = f"{cells.available(column.key) if column.kind == 'text' else column.key} IS NOT NULL"
             known = known if one_row(engine, sql.select({"n": sql.count_if(known)}, columns.relation))["n"] else "TRUE"
@@ -67,6 +71,8 @@ class Reference:
             raise SpecError(
                 "the reference has no usable row. It takes the data's `where` unless it has one of its own."
             )
+        if columns.total != "FALSE":
+            notes.append("The reference has a row of totals or averages, which is left out.")
         if left := counts["n"] - counts["used"]:
             notes.append(
                 f"{left:,} rows of the reference lack an outcome, a finite score or a positive weight, and "

@@ -12,7 +12,8 @@ from ..setting import Field, Formula, Setting
 from ..spec.root import Model
 from ..words import number
 from . import sql
-from .columns import Column, Columns
+from .column import Column
+from .columns import Columns
 from .engine import Engine
 from .outcome import Class, canonical
 

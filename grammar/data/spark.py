@@ -4,8 +4,6 @@ import re
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import reduce
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,18 +11,25 @@ import pandas as pd
 
 from ..arrays import Array, Table
 from ..errors import SpecError, first_line, quoted, require
-from . import delimited
+from . import sparkparts, sql
 from .duck import Duck
-from .engine import Loaded, Storage
+from .engine import Storage
+from .parts import Part
 from .sources import Source
+from .spelling import INVISIBLE, SPACES, normalized
 
 _STORAGE: dict[Storage, str] = {
     "integer": "tinyint|smallint|int|bigint",
+    "long": r"decimal\(\d+,0\)",
     "float": r"float|double|decimal\(.*",
     "text": r"string.*|(var)?char.*|void",
     "boolean": "boolean",
     "date": "date|timestamp.*",
+    "duration": "interval.*",
+    "list": "array<.*",
 }
+_MAY_CHANGE = f"{SPACES}|{INVISIBLE}|[\\p{{M}}\u0374\u037e\u0387\u1100-\u11ff\u1f71-\u1ffd\u2126-\u212b\uf900-\ufaff]"
+_MOST_UNUSUAL = 5000
 _DATE_PARTS = {
     "%Y": "yyyy",
     "%y": "yy",
@@ -43,6 +48,8 @@ _SETTINGS = {
     "spark.sql.legacy.timeParserPolicy": "CORRECTED",
     "spark.sql.parser.escapedStringLiterals": "false",
     "spark.sql.execution.arrow.pyspark.enabled": "true",
+    "spark.sql.caseSensitive": "true",
+    "spark.sql.sources.partitionColumnTypeInference.enabled": "false",
     "spark.sql.csv.parser.columnPruning.enabled": "false",
 }
 
@@ -81,6 +88,10 @@ def translate(query: str) -> str:
         elif isinstance(node, exp.Literal) and node.is_number and re.fullmatch(r"\d*\.\d+", node.name):
             # Spark would do its arithmetic in decimals of limited scale.
             node.set("this", node.name + "e0")
+        elif isinstance(node, exp.Bracket) and not node.expressions[0].is_string:
+            # The parser has counted the index from 0. Past the end of a list DuckDB gives null, and Spark an error.
+            index = sqlglot.helper.apply_index_offset(node.this, node.expressions, 1, dialect="duckdb")[0]
+            return exp.Anonymous(this="try_element_at", expressions=[node.this, exp.cast(index, "INT")])
         elif isinstance(node, exp.Trim) and not node.expression:
             node.set("expression", exp.Literal.string(" \u00a0\u2007\u202f\u3000"))
         return node
@@ -99,35 +110,29 @@ def translate(query: str) -> str:
 class Spark:
     local = False
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, source: Source, driver: Duck) -> None:
+        """`driver` reads the files that Spark cannot."""
+        self._driver = driver
         self._undo = ExitStack()
-        self._driver: Duck | None = None
-        sql = require("pyspark.sql", "spark", "The Spark engine")
+        pyspark = require("pyspark.sql", "spark", "The Spark engine")
         try:
-            self._session = (
-                source.content.sparkSession if source.kind == "spark" else sql.SparkSession.builder.getOrCreate()
+            self.session = (
+                source.content.sparkSession if source.kind == "spark" else pyspark.SparkSession.builder.getOrCreate()
             )
         except Exception as error:
             raise SpecError(
                 f"Spark did not start: {first_line(error)} It needs Java 17 or later, or `SPARK_REMOTE`."
             ) from error
         for key, value in _SETTINGS.items():
-            self._undo.callback(self._session.conf.set, key, self._session.conf.get(key))
-            self._session.conf.set(key, value)
-        try:
-            with self._explained():
-                self._frame = self._open()
-        except BaseException:
-            self.close()
-            raise
+            self._undo.callback(self.session.conf.set, key, self.session.conf.get(key))
+            self.session.conf.set(key, value)
 
     def close(self) -> None:
         """Leaves the user's session as it was."""
         self._undo.close()
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def explained(self) -> Iterator[None]:
         from py4j.protocol import Py4JError
         from pyspark.errors import PySparkException
 
@@ -139,61 +144,28 @@ class Spark:
                 raised[1] if raised else f"Spark could not read or compute the data: {first_line(error)}", "data"
             ) from None
 
-    def _open(self) -> Any:
-        """None for a source that only the driver can read."""
-        source, read = self.source, self._session.read
-        match source.kind:
-            case "spark":
-                return source.content
-            case "catalog":
-                if not re.fullmatch(r"\w+(\.\w+){0,2}", source.content):
-                    raise SpecError(f"`table` takes a name such as `db.scores`; found {quoted(source.content)}.")
-                return read.table(source.content)
-            case "parquet" if source.content:
-                return read.parquet(source.content)
-            case "parquet":
-                read = read.option("mergeSchema", len(source.paths) > 1)
-                if source.partitioned and "=" in source.paths[0].parent.name:
-                    root = next(parent for parent in source.paths[0].absolute().parents if "=" not in parent.name)
-                    read = read.option("basePath", f"file:{root}")
-                return read.parquet(*map(_unglobbed, source.paths))
-            case "json":
-                return read.json(list(map(_unglobbed, source.paths)), primitivesAsString=True, mode="FAILFAST")
-            case "delimited" if [file.path for file in source.texts] == source.paths and len(
-                {tuple(f.names) for f in source.texts}
-            ) == 1:
-                return reduce(lambda one, other: one.union(other), map(self._text, source.texts))
-        self._driver = Duck(source)
-        self._undo.callback(self._driver.close)
-        return None
+    def parts(self, source: Source, wanted: set[str]) -> list[Part]:
+        with self.explained():
+            return sparkparts.open_parts(source, wanted, self, self._driver)
 
-    def _text(self, file: delimited.TextFile) -> Any:
-        schema = ", ".join(f"a{index} STRING" for index in range(len(file.names)))
-        return self._session.read.csv(
-            _unglobbed(file.path), schema, sep=file.delimiter, escape='"', header=True, mode="FAILFAST"
-        )
+    def normalized(self, text: str, relation: str) -> tuple[str, str] | None:
+        """Spark cannot compose accents, so the few values that need it are rewritten one by one."""
+        unusual = f"regexp_matches({text}, {sql.text(_MAY_CHANGE)})"
+        values = self.table(f"SELECT DISTINCT {text} AS v FROM {relation} WHERE {unusual} LIMIT {_MOST_UNUSUAL + 1}")[
+            "v"
+        ]
+        changes = {value: normalized(value) for value in values if normalized(value) != value}
+        if changes and len(values) > _MOST_UNUSUAL:
+            raise SpecError(
+                f"this column has over {_MOST_UNUSUAL:,} values with separate accents or unusual spaces, such as "
+                f"{quoted(next(iter(changes)))}. On Spark, bring it to Unicode's NFC form with plain spaces first."
+            )
+        if not changes:
+            return None
+        cases = " ".join(f"WHEN {sql.text(old)} THEN {sql.text(new)}" for old, new in changes.items())
+        return sql.one_of(text, changes), f"CASE {text} {cases} END"
 
-    def names(self) -> list[str]:
-        return (
-            self._driver.names()
-            if self._driver
-            else self.source.texts[0].names
-            if self.source.texts
-            else list(self._frame.columns)
-        )
-
-    def load(self, positions: list[int]) -> Loaded:
-        with self._explained():
-            if self._driver:
-                loaded = self._driver.load(positions)
-                frame = self._session.createDataFrame(self._driver.arrow(loaded.relation))
-                return Loaded(self._name(frame), loaded.untyped, loaded.notes)
-            numbered = self._frame.toDF(*(f"a{index}" for index in range(len(self._frame.columns))))
-            frame = numbered.selectExpr(*(f"a{position} AS c{index}" for index, position in enumerate(positions)))
-            untyped = frozenset(range(len(positions))) if self.source.kind in ("delimited", "json") else frozenset()
-            return Loaded(self._name(frame), untyped)
-
-    def _name(self, frame: Any, keep: bool = False) -> str:
+    def name(self, frame: Any, keep: bool = False) -> str:
         name = f"modelgram_{uuid.uuid4().hex}"
         if keep:
             frame = frame.persist()
@@ -204,27 +176,27 @@ class Spark:
 
     def _forget(self, name: str) -> None:
         with suppress(Exception):
-            self._session.catalog.dropTempView(name)
+            self.session.catalog.dropTempView(name)
 
     def define(self, query: str, keep: bool = False) -> str:
-        with self._explained():
-            return self._name(self._session.sql(translate(query)), keep)
+        with self.explained():
+            return self.name(self.session.sql(translate(query)), keep)
 
     def storage(self, query: str) -> list[Storage]:
-        with self._explained():
-            kinds = [kind for _, kind in self._session.sql(translate(query)).dtypes]
+        with self.explained():
+            kinds = [kind for _, kind in self.session.sql(translate(query)).dtypes]
         return [
             next((name for name, pattern in _STORAGE.items() if re.fullmatch(pattern, kind)), "other") for kind in kinds
         ]
 
     def frame(self, query: str) -> pd.DataFrame:
-        with self._explained():
-            found: pd.DataFrame = self._session.sql(translate(query)).toArrow().to_pandas(date_as_object=False)
+        with self.explained():
+            found: pd.DataFrame = self.session.sql(translate(query)).toArrow().to_pandas(date_as_object=False)
         return found
 
     def table(self, query: str) -> Table:
-        with self._explained():
-            found = self._session.sql(translate(query)).toArrow()
+        with self.explained():
+            found = self.session.sql(translate(query)).toArrow()
         return {
             name: np.array(column.to_numpy(zero_copy_only=False))
             for name, column in zip(found.column_names, found.columns, strict=True)
@@ -243,13 +215,9 @@ class Spark:
                         [*batch.columns, *scores.T], names=[*batch.schema.names, *outputs]
                     )
 
-        with self._explained():
-            frame = self._session.table(relation)
+        with self.explained():
+            frame = self.session.table(relation)
             schema = ", ".join(
                 [*(f"{name} {kind}" for name, kind in frame.dtypes), *(f"{name} double" for name in outputs)]
             )
-            return self._name(frame.mapInArrow(scored, schema), keep=True)
-
-
-def _unglobbed(path: Path) -> str:
-    return "file:" + re.sub(r"([\[\]{}*?\\])", r"\\\1", str(path.absolute()))
+            return self.name(frame.mapInArrow(scored, schema), keep=True)

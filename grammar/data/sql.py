@@ -1,12 +1,37 @@
 """Python values as SQL, in DuckDB's dialect. Users' column names never enter a query: columns go by position."""
 
+import glob
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from ..arrays import Array
 
 
 def text(value: object) -> str:
     return "'" + str(value).replace("\0", "").replace("'", "''") + "'"
+
+
+def text_or_null(value: str | None) -> str:
+    return "CAST(NULL AS VARCHAR)" if value is None else text(value)
+
+
+def path(file: Path) -> str:
+    """DuckDB takes every path as a glob."""
+    return text(glob.escape(str(file.absolute())))
+
+
+def paths(files: Iterable[Path]) -> str:
+    return f"[{', '.join(map(path, files))}]"
+
+
+def read_csv(file: Path, width: int, delimiter: str, header: bool, gzipped: bool = False, more: str = "") -> str:
+    """Text in the columns `a0`, `a1` and so on, read strictly, so that nothing is skipped or shifted."""
+    types = ", ".join(f"'a{index}': 'VARCHAR'" for index in range(width))
+    return (
+        f"read_csv({path(file)}, columns = {{{types}}}, header = {header}, auto_detect = false, "
+        f"delim = {text(delimiter)}, quote = '\"', escape = '\"', strict_mode = true, "
+        f"hive_partitioning = false, compression = '{'gzip' if gzipped else 'none'}'{more})"
+    )
 
 
 def number(value: float) -> str:

@@ -15,7 +15,7 @@ from ..spec.diagnostic import Diagnostic, Recipe
 from ..spec.options import Column, Label, Many
 from ..spec.source import Data
 from ..stats.base import Col, Metric, Result, Stat, Undefined
-from ..stats.cuts import MISSING, OTHER, CutOptions, GroupOptions, Period, cut
+from ..stats.cuts import MISSING, OTHER, CutOptions, GroupOptions, Period, PoolOptions, cut
 from ._parts import layer
 
 _EMPTY = 1e-4
@@ -23,7 +23,7 @@ _REFERENCE, _CURRENT = "Reference", "Current"
 _MOST_FIELDS_IN_A_FIGURE = 40
 
 
-class ShiftOptions(GroupOptions):
+class ShiftOptions(PoolOptions, GroupOptions):
     reference: Data | None = Field(
         default=None,
         description="The data to compare with. It needs no outcome, and takes the spec's `where`, `columns` "
@@ -67,17 +67,19 @@ def _shifts(view: View, typed: str) -> tuple[list[Shift], list[str]]:
     features = [view.setting.fields[name] for name in options.features]
     name = "the score" if any(field.name == "score" for field in features) else "score"
     score = setting.Field(name, "number", view.score, "", percent=view.setting.binary and view.model.calibrated)
-    return [
-        _shift(field, _populations(view, options, field), options.groups, notes) for field in [score, *features]
-    ], notes
+    return [_shift(field, _populations(view, options, field), options, notes) for field in [score, *features]], notes
 
 
-def _shift(field: setting.Field, populations: dict[str, Population], groups: int, notes: list[str]) -> Shift:
+def _shift(field: setting.Field, populations: dict[str, Population], options: ShiftOptions, notes: list[str]) -> Shift:
     (base_name, (keys, sums)), *others = populations.items()
     if not len(keys) or not others:
         raise Undefined("There is only one population here, so there is no stability index.")
     base = Tally(*collapse(keys, sums | {"ws": sums["w"]}))
-    way = {"breaks": list(np.arange(1, groups) / groups) or [0.5], "max_levels": min(2 * groups, limits.LEVELS)}
+    way = {
+        "breaks": list(np.arange(1, options.groups) / options.groups) or [0.5],
+        "max_levels": min(2 * options.groups, limits.LEVELS),
+        "min_rows": options.min_rows,
+    }
     # A score is cut into ranges, unless it has one value, which no range could tell from any other.
     way |= {"as": "continuous"} if not field.native and len(base) > 1 else {}
     segments = cut(base, field, CutOptions.model_validate(way), whole=False)
@@ -103,7 +105,7 @@ def _populations(view: View, options: ShiftOptions, field: setting.Field) -> dic
         sides = {_REFERENCE: view.reference(options.reference).by(field.key), _CURRENT: view.by(field.key)}
         return {name: (tally.key, {"w": tally["w"], "n": tally["n"]}) for name, tally in sides.items()}
     by = view.setting.fields[str(options.by)]
-    way = CutOptions(period=options.period) if options.period else CutOptions()
+    way = CutOptions(period=options.period, min_rows=options.min_rows)
     levels = cut(view.by(by.key), by, way, whole=not view.cell.slice)
     if options.baseline and options.baseline not in levels.labels:
         problem = f"{quoted(by.name)} has no level {quoted(options.baseline)}"

@@ -9,9 +9,9 @@ from ..data.requests import Key
 from ..data.view import View
 from ..setting import Setting
 from ..spec.diagnostic import Diagnostic, Recipe
-from ..spec.options import Column, Many, Options
+from ..spec.options import Column, Many
 from ..stats.base import MEANS, Col, Result, Stat, Unit
-from ..stats.cuts import CutOptions, Period, cut, period_starts, present
+from ..stats.cuts import CutOptions, Period, PoolOptions, cut, period_starts, present
 from ..stats.intervals import agreement, means
 from ._parts import layer
 
@@ -19,7 +19,7 @@ _MOST_POINTS = 60
 _PERIODS: tuple[Period, ...] = ("day", "week", "month", "quarter", "year")
 
 
-class TrendOptions(Options):
+class TrendOptions(PoolOptions):
     period: Period | None = Field(
         default=None, description="For dates; by default, the shortest that gives at most 60 points."
     )
@@ -51,7 +51,12 @@ class Periods(Stat, TrendOptions):
         way = (
             {"period": period} if period else {"as": "categorical"} if each else {"breaks": list(np.arange(1, 20) / 20)}
         )
-        segments = cut(tally, field, CutOptions.model_validate(way), whole=field.key.text and not view.cell.slice)
+        segments = cut(
+            tally,
+            field,
+            CutOptions.model_validate(way | {"min_rows": self.min_rows}),
+            whole=field.key.text and not view.cell.slice,
+        )
         table, notes = means(view, segments.tally)
         position = table_of({"labels": segments.labels})["labels"]
         if not field.key.text:

@@ -14,7 +14,7 @@ from ..setting import Setting
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..spec.options import Column, Many, Options
 from ..stats.base import MEANS, Col, Metric, Result, Stat, Undefined
-from ..stats.cuts import CutOptions, Segments, cut
+from ..stats.cuts import FEWEST_ROWS, CutOptions, Segments, cut
 from ..stats.intervals import effective_size, kish, means, overall, special
 from ..words import plural
 from ._parts import layer, rows_of_segments
@@ -146,10 +146,11 @@ class Spots(Stat, SearchOptions):
 
     def _fields(self, view: View) -> tuple[list[Segments], list[str]]:
         fields, skipped = [], []
+        way = CutOptions(min_rows=self.min_rows if self.min_rows < FEWEST_ROWS else None)
         for name in self.by or view.setting.spare:
             field = view.setting.fields[name]
             try:
-                fields.append(cut(view.by(field.key), field, CutOptions(), whole=not view.cell.slice))
+                fields.append(cut(view.by(field.key), field, way, whole=not view.cell.slice))
             except SpecError:
                 if self.by:
                     raise

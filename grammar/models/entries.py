@@ -52,17 +52,17 @@ def _scorer(sourcing: Sourcing, model: Model, fitted: Any) -> Scorer | None:
     base, allowed = sourcing.inputs.base, sourcing.inputs.allow_code
     if isinstance(fitted, str | Path):
         scorer = load.from_file(str(fitted), Path(), allowed)
-        sourcing.trace("models", [Path(fitted)], None, settles=False)
+        sourcing.trace("models", [Path(fitted)], str(fitted), in_spec=False, settles=False)
     elif fitted is not None:
         scorer = from_object(fitted)
         sourcing.patterns = None
     elif model.file:
         scorer = load.from_file(model.file, base, allowed)
-        sourcing.trace("models", [base / model.file], model.file, settles=not allowed)
+        sourcing.trace("models", [base / model.file], model.file, in_spec=True, settles=not allowed)
     elif model.function:
         scorer = load.from_function(model.function, base, allowed)
         module = model.function.rpartition(":")[0].removesuffix(".py").replace(".", "/") + ".py"
-        sourcing.trace("models", files.find(module, base), module, settles=False)
+        sourcing.trace("models", files.find(module, base), module, in_spec=True, settles=False)
     else:
         return None
     return scorer

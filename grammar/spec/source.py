@@ -1,8 +1,8 @@
 """Where rows come from."""
 
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PlainValidator, WithJsonSchema, model_validator
 
 from .options import Label, Many, Options
 
@@ -33,15 +33,12 @@ class Read(Options):
         return self
 
 
-class Data(Options):
-    """The scored table."""
+class Origin(Options):
+    """Where a table is."""
 
     shorthand = "path"
-    path: str | None = Field(default=None, description="A file, a glob or a folder of Parquet, relative to the spec.")
+    path: str | None = Field(default=None, description="A file, a glob or a folder, relative to the spec.")
     table: str | None = Field(default=None, description="A table in Spark's catalog, in place of `path`.")
-    where: str | None = Field(default=None, description="One SQL expression that picks the rows.")
-    columns: dict[str, Label] = Field(default={}, description="New columns, each an SQL expression.")
-    levels: dict[str, Many[Label]] = Field(default={}, description="For a text column, the order of its levels.")
     read: Read = Field(default_factory=Read, description="How to read an ambiguous file.")
 
     @model_validator(mode="after")
@@ -49,3 +46,40 @@ class Data(Options):
         if self.path and self.table:
             raise ValueError("give `path` or `table`, not both.")
         return self
+
+
+def _key_pairs(value: Any) -> dict[str, str]:
+    names = [value] if isinstance(value, str) else value
+    if isinstance(names, list) and all(isinstance(name, str) for name in names):
+        names = dict(zip(names, names, strict=True))
+    if not isinstance(names, dict) or not names or not all(isinstance(name, str) for name in names.values()):
+        raise ValueError("`by` takes a column, a list of columns, or `{column here: column there}`.")
+    return names
+
+
+KeyPairs = Annotated[
+    dict[str, str], PlainValidator(_key_pairs), WithJsonSchema({"type": ["string", "number", "array", "object"]})
+]
+
+
+class Join(Origin):
+    """A second table, such as the outcomes, whose columns are added to the rows with the same key."""
+
+    by: KeyPairs = Field(
+        description="The key: a column, a list of columns, or `{column here: column there}` where the names differ."
+    )
+
+    @model_validator(mode="after")
+    def _has_a_source(self) -> Self:
+        if not self.path and not self.table:
+            raise ValueError("`join` needs the `path` of the second table.")
+        return self
+
+
+class Data(Origin):
+    """The scored table."""
+
+    join: Join | None = Field(default=None, description="A second table that holds more columns of the same rows.")
+    where: str | None = Field(default=None, description="One SQL expression that picks the rows.")
+    columns: dict[str, Label] = Field(default={}, description="New columns, each an SQL expression.")
+    levels: dict[str, Many[Label]] = Field(default={}, description="For a text column, the order of its levels.")

@@ -11,7 +11,9 @@ from pydantic import Field, model_validator
 from .. import limits
 from ..arrays import Array, codes, is_text
 from ..data import sql
-from ..data.cells import MONTH_PATTERNS, parse
+from ..data.column import LARGEST_EXACT
+from ..data.dates import MONTH_PATTERNS, parse
+from ..data.spelling import canonical
 from ..data.tally import Tally, shortest
 from ..errors import SpecError, listing, quoted
 from ..spec.options import Numbers, Options, Shares
@@ -26,6 +28,10 @@ Period = Literal["day", "week", "month", "quarter", "year"]
 BREAKS = [0.1, 0.25, 0.5, 0.75, 0.9]
 MISSING, OTHER = "(missing)", "(other)"
 _FEW_NUMBERS, _FEW_DATES = 10, 36
+FEWEST_ROWS = 5
+"""The mean of a smaller level would give away one person's outcome."""
+_TINY_TABLE = 20
+_RATING = re.compile(r"(?<![a-z])(sub)?(grade|rating)s?(?![a-z])|(?<=[a-z])(Grade|Rating)s?(?![a-z])")
 _QUARTER = re.compile(r"[qh]([1-4])[ /-]?(\d{4}|\d\d)")
 _CALENDAR = [
     [name.lower() for name in names if name]
@@ -43,14 +49,22 @@ class KindOptions(Options):
     )
 
 
-class CutOptions(KindOptions):
+class PoolOptions(Options):
+    min_rows: int | None = Field(
+        default=None,
+        ge=1,
+        description="Levels with fewer rows are pooled as `(other)`. By default 5 for text, and 1 for rating grades "
+        "and numbers.",
+    )
+
+
+class CutOptions(PoolOptions, KindOptions):
     breaks: Shares = Field(default=BREAKS, description="The quantiles at which a continuous field is cut.")
     edges: Numbers | None = Field(default=None, description="Cut at these values instead.")
     period: Period | None = Field(default=None, description="Cut a field of dates into these periods instead.")
     max_levels: int = Field(
         default=60, ge=1, le=limits.LEVELS, description="Levels past this many are pooled as `(other)`."
     )
-    min_rows: int = Field(default=1, ge=1, description="Levels with fewer rows are pooled as `(other)`.")
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
@@ -183,31 +197,57 @@ def cut(tally: Tally, field: "setting.Field", options: CutOptions, whole: bool) 
 
 def _kept_levels(known: Tally, field: "setting.Field", options: CutOptions, whole: bool) -> tuple[Array, list[str]]:
     rows = known["n"]
-    if whole and rows.sum() >= 20 and np.count_nonzero(rows == 1) > rows.sum() / 2:
+    if whole and rows.sum() >= _TINY_TABLE and np.count_nonzero(rows == 1) > rows.sum() / 2:
         raise SpecError(
             f"{quoted(field.name)} has {len(known):,} values in {rows.sum():,.0f} rows, most of them unique, "
             "so it is an identifier and makes no segments. Choose a field that groups the rows."
         )
+    _refuse_rounded_codes(known.key, field)
+    fewest = options.min_rows or _fewest_rows(field, rows)
+    named = np.zeros(len(known), dtype=bool)
+    if field.named:
+        named[:] = [canonical(level) in field.named for level in level_labels(known.key, field)]
     commonest = np.argsort(-known["w"].astype(np.float32), kind="stable")
-    kept = np.sort(commonest[rows[commonest] >= options.min_rows][: options.max_levels])
+    kept = np.sort(commonest[((rows >= fewest) | named)[commonest]][: options.max_levels])
     notes = []
     if pooled := len(known) - len(kept):
         notes.append(
             f"{quoted(field.name)}: {plural(pooled, 'level')} with {plural(rows.sum() - rows[kept].sum(), 'row')} "
             "in all, past "
-            f"`max_levels` ({options.max_levels}) or under `min_rows` ({options.min_rows}), pooled as {OTHER}."
+            f"`max_levels` ({options.max_levels}) or under `min_rows` ({fewest}), pooled as {OTHER}."
         )
     if is_text(known.key):
         kept = kept[in_order(known.key[kept].tolist(), field)]
-        spellings: dict[str, list[str]] = {}
-        for level in known.key[kept]:
-            spellings.setdefault(level.casefold(), []).append(level)
-        if alike := [level for group in spellings.values() if len(group) > 1 for level in group]:
+        if alike := _alike_but_for_case(known.key, kept):
             notes.append(
                 f"{quoted(field.name)} has levels that differ only in letter case, and stay apart: "
                 f"{listing(alike, 10)}."
             )
     return kept, notes
+
+
+def _alike_but_for_case(levels: Array, kept: Array) -> list[str]:
+    """A pooled level is named only beside a namesake that is shown."""
+    spellings: dict[str, list[str]] = {level.casefold(): [] for level in levels[kept]}
+    for level in levels:
+        spellings.get(level.casefold(), []).append(level)
+    return [level for group in spellings.values() if len(group) > 1 for level in group]
+
+
+def _fewest_rows(field: "setting.Field", rows: Array) -> int:
+    is_rating = _RATING.search(field.name) or _RATING.search(field.name.lower())
+    # A handful of rows, with no level large enough to keep, is a summary with a row or two for each level.
+    is_summary = 0 < field.table_rows < _TINY_TABLE and rows.max() < FEWEST_ROWS
+    return FEWEST_ROWS if field.kind == "text" and not is_rating and not is_summary else 1
+
+
+def _refuse_rounded_codes(levels: Array, field: "setting.Field") -> None:
+    """Long codes that kept their digits are text by now."""
+    if not is_text(levels) and ((np.abs(levels) > LARGEST_EXACT) & (np.abs(levels) < 2.0**64)).any():
+        raise SpecError(
+            f"the codes in {quoted(field.name)} are too long for the floating-point numbers that they were saved as, "
+            "so different ones may have become the same. Save them as text."
+        )
 
 
 def in_order(levels: list[str], field: "setting.Field") -> Array:

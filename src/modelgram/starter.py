@@ -3,16 +3,17 @@
 import json
 import os
 import re
-from contextlib import closing
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from .grammar.data import sources, sql
-from .grammar.data.columns import Columns, Expressions, Use
-from .grammar.data.engine import connect, one_row
+from .grammar.data import sql
+from .grammar.data.column import Use
+from .grammar.data.engine import one_row
 from .grammar.data.outcome import canonical, obvious_event
 from .grammar.errors import Problems, SpecError, listing, quoted
 from .grammar.schema import schema_text
+from .grammar.sourcing import Inputs, Sourcing
 from .grammar.spec.source import Data
 
 _SCHEMA = "modelgram.schema.json"
@@ -35,15 +36,13 @@ class _Seen:
 
 
 def _look(data: str) -> list[_Seen]:
-    spec, problems = Data(path=data), Problems()
-    source = sources.from_spec(spec, Path(), set(), on_spark=False)
-    with source.scratch, closing(connect("duckdb", source)) as engine:
-        columns = Columns(engine, source, spec, problems, ())
-        names = [name for name in columns.names if name]
-        columns.load([Use(name, "lenient", ()) for name in names], Expressions(spec, problems, ()), None)
+    with ExitStack() as stack:
+        columns = Sourcing(Inputs(), Problems(), stack).table(Data(path=data), None, [], ("data",))
+        engine, names = columns.engine, [name for name in columns.names if name]
+        columns.load([Use(name, "lenient", ()) for name in names], None)
         rows = engine.define(f"SELECT * FROM {columns.relation} LIMIT {_LOOKED_AT}", keep=True)
         seen = []
-        for column in filter(None, map(columns.get, names)):
+        for column in filter(None, map(columns.field, names)):
             key = column.key
             found = one_row(
                 engine, sql.select({"n": f"count(DISTINCT {key})", "low": f"min({key})", "high": f"max({key})"}, rows)

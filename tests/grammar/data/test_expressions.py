@@ -5,7 +5,7 @@ import pytest
 from support import build, loans, metrics, refusal, table
 
 from modelgram.grammar.data import sources
-from modelgram.grammar.data.duck import Duck
+from modelgram.grammar.data.engine import connect
 from modelgram.grammar.errors import SpecError
 from modelgram.grammar.spec.source import Data
 
@@ -74,10 +74,10 @@ def test_anything_else_is_refused(here, expression):
 def test_the_connection_itself_reaches_only_the_specs_file(here):
     for name in ("d.csv", "other.csv"):
         pd.DataFrame({"a": [1]}).to_csv(name, index=False)
-    source = sources.from_spec(Data(path="d.csv"), here, {"a"}, on_spark=False)
-    with source.scratch:
-        engine = Duck(source)
-        assert engine.table(f"FROM {engine.load([0]).relation}")["c0"].tolist() == ["1"]
+    source = sources.from_spec(Data(path="d.csv"), here, on_spark=False)
+    with connect("duckdb", [source]) as engine:
+        (part,) = engine.parts(source, {"a"})
+        assert engine.table(f"FROM {part.load([0]).relation}")["c0"].tolist() == ["1"]
         for query in (
             "FROM 'other.csv'",
             "COPY (SELECT 1) TO 'written.csv'",
@@ -87,3 +87,72 @@ def test_the_connection_itself_reaches_only_the_specs_file(here):
             with pytest.raises(SpecError):
                 engine.table(query)
     assert not (here / "written.csv").exists()
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "lpad(region, 200000000, '0')",
+        "rpad(region, k * 100000000, '0')",
+        "(region).lpad(200000000, '0')",
+        "printf('%200000000d', k)",
+        "printf('%*d', 200000000, k)",
+        "printf('%' || '200000000d', k)",
+        "format('{:.200000000f}', x)",
+        "format('{:>{}}', k, 200000000)",
+        "replace(" * 8 + "region" + ", 'o', 'oooooooooo')" * 8,
+        "regexp_replace(" * 8 + "region" + ", '.', 'abcdefghij', 'g')" * 8,
+        "regexp_replace(" * 12 + "region" + r", '.*', '\0\0\0\0')" * 12,
+        "bin(" * 10 + "region" + ")" * 10,
+        "concat_ws(lpad('', 1000, 'x')" + ", region" * 100 + ")",
+        "equi_width_bins(0, 1000000000, 1000000, false)",
+        "null::int[100000][100000]",
+    ],
+    ids=lambda expression: expression[:24],
+)
+def test_nothing_can_make_a_huge_value(expression):
+    message = refusal(D, source={"columns": {"new": expression}})
+    assert message.startswith("spec.data.columns.new")
+    assert "cannot be computed" not in message
+
+
+def test_growth_is_followed_from_column_to_column():
+    doubling = {"c0": "region"} | {f"c{i + 1}": f"c{i} || c{i}" for i in range(40)}
+    assert "over 50,000 characters" in refusal(D, source={"columns": doubling})
+
+
+def test_ordinary_text_functions_are_not_taken_for_growth():
+    spelt_out = "replace(" * 20 + "region" + "".join(f", 'code {i}', 'the {i}th of the regions')" for i in range(20))
+    columns = {
+        "padded": "lpad(k::varchar, 3, '0') || '-' || upper(trim(left(region, 1))) || printf('%05.1f', k * 1.0)",
+        "same": spelt_out,
+    }
+    report = build(D[D.region == "east"], {"segment": {"by": ["padded", "same"]}}, source={"columns": columns})
+    assert [result.table.segment[0] for result in report] == ["001-E001.0", "east"]
+
+
+def test_many_columns_side_by_side_and_in_a_chain():
+    wide = {f"w{i}": f"x + {i}" for i in range(100)}
+    chain = {"c0": "w99"} | {f"c{i + 1}": f"(c{i} + c{i}) / 2 + 1" for i in range(60)}
+    report = build(D, score="c60", source={"columns": wide | chain, "where": "c30 > w7"})
+    assert metrics(report)["auc"] == metrics(build(D, score="x"))["auc"]
+    assert table(D, "summary", score="c60", source={"columns": wide | chain}).value.iloc[-1] == pytest.approx(
+        D.x.max() + 159
+    )
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        {"where": "region <> 'South'"},
+        {"where": "region in ('north', 'suoth')"},
+        {"columns": {"s": "case when region = 'sout' then 0 else s end"}},
+    ],
+)
+def test_a_text_that_never_occurs_is_noted_with_the_nearest(source):
+    assert any("which it never holds. Did you mean `south`?" in note for note in build(D, source=source).notes)
+
+
+def test_a_text_that_occurs_is_not_noted_and_one_that_leaves_nothing_is_explained():
+    assert not any("never holds" in note for note in build(D, source={"where": "region in ('east', 'south')"}).notes)
+    assert "Did you mean `south`?" in refusal(D, source={"where": "region = 'South'"})

@@ -3,45 +3,7 @@
 import gzip
 
 import pytest
-from support import assert_same, build, loans, metrics, refusal, shared, table
-
-DIAGNOSTICS = ["summary", {"segment": {"by": ["region", "amount"]}}, {"trend": {"by": "date", "period": "month"}}]
-ROLES = {"outcome": "won", "score": "score"}
-SAME = """semicolons decimal-comma sep-line header-case header-spaces space-after-separator trailing-separator
-separator-rows spaces-only-line mixed-line-ends value-spaces title-rows metadata-rows date-day-first date-month-first
-date-dots date-month-name total-row units-row thousands-commas thousands-points units-in-cells two-row-header"""
-
-
-@pytest.mark.parametrize("name", SAME.split())
-def test_shared_files_give_the_originals_numbers(name):
-    found, original = (build(shared(f"files/{stem}.csv"), *DIAGNOSTICS, **ROLES) for stem in (name, "original"))
-    assert_same(found, original, ignoring=["description"])
-    if name in ("total-row", "units-row"):
-        assert found.results["rows"]["excluded"] == {"missing outcome": 1}
-
-
-@pytest.mark.parametrize(
-    ("name", "message"),
-    [
-        ("dirty-cell", "column `amount`, data row 1: expected a number, found `about 1370.24`"),
-        ("infinity-value", "column `amount`, data row 1: found `inf`"),
-        ("date-serial", "column `date`, data row 1: expected a date, found `45304`"),
-        ("header-only", "no rows"),
-    ],
-)
-def test_shared_files_that_are_refused(name, message):
-    assert message in refusal(shared(f"files/{name}.csv"), *DIAGNOSTICS, **ROLES)
-
-
-def test_shared_files_with_notes_or_options():
-    for name in ("na-value", "error-cell"):
-        found = table(shared(f"files/{name}.csv"), {"segment": {"by": "amount"}}, **ROLES)
-        assert (len(found), found.segment.iloc[-1], found.n.iloc[-1]) == (7, "(missing)", 1)
-    assert "`SOUTH`, `South`" in build(shared("files/value-case.csv"), *DIAGNOSTICS, **ROLES)["segment-region"].notes[0]
-    serial = build(shared("files/date-serial.csv"), *DIAGNOSTICS, source={"read": {"date_format": "excel"}}, **ROLES)
-    assert_same(serial, build(shared("files/original.csv"), *DIAGNOSTICS, **ROLES))
-    assert metrics(build(shared("files/dirty-cell.csv"), **ROLES))["n"] == 40
-
+from support import assert_same, build, loans, metrics, refusal, table
 
 D = (
     loans(60)
@@ -93,11 +55,11 @@ def write(here, text):
     ("early", "late", "levels"), [("1", "2.5", ["1", "2.5"]), ("", "2.5", ["2.5", "(missing)"]), ("1", "A", ["1", "A"])]
 )
 def test_a_column_is_judged_by_all_its_values(here, early, late, levels):
-    path = write(here, "s,y,f\n" + f"0,0,{early}\n" * 60_000 + f"0.5,1,{late}\n" * 2)
+    path = write(here, "s,y,f\n" + f"0,0,{early}\n" * 60_000 + f"0.5,1,{late}\n" * 5)
     report = build(path, {"segment": {"by": "f"}})
     assert (report["segment-f"].table.segment.tolist(), metrics(report)["score_mean"]) == (
         levels,
-        pytest.approx(1 / 60_002),
+        pytest.approx(2.5 / 60_005),
     )
 
 
@@ -143,12 +105,12 @@ def test_an_outcome_means_what_was_typed(here):
 
 
 def test_every_row_is_used_or_counted(here):
-    report = build(write(here, 'name,s,y\n"Big" Co,.1,0\n#1,.9,1\n5" nail,.8,1\nshort,.5\n(4 rows)\n'))
-    assert report.results["rows"] == {"read": 5, "used": 3, "excluded": {"missing outcome": 2}}
+    report = build(write(here, 'name,s,y\n"Big" Co,.1,0\n#1,.9,1\n5" nail,.8,1\nopen,.5,\nshort,.5\n(5 rows)\n'))
+    assert report.results["rows"] == {"read": 6, "used": 3, "excluded": {"missing outcome": 3}}
 
 
 def test_a_byte_far_into_the_file_is_decoded_too(here):
-    (here / "d.csv").write_bytes(b"s,y,f\n" + b"0.1,0,plain\n" * 100_000 + b"0.9,1,caf\xe9\n")
+    (here / "d.csv").write_bytes(b"s,y,f\n" + b"0.1,0,plain\n" * 100_000 + b"0.9,1,caf\xe9\n" * 5)
     assert table("d.csv", {"segment": {"by": "f"}}).segment.tolist() == ["café", "plain"]
 
 
@@ -163,9 +125,88 @@ def test_several_files_are_matched_by_column_name(here):
 
 
 @pytest.mark.parametrize(
-    "name", ["d.csv", "d.csv.gz", "d.parquet", "d.xlsx", "d.jsonl", "d.feather", "d.rds", "d.docx"]
+    "name",
+    [
+        "d.csv",
+        "d.csv.gz",
+        "d.parquet",
+        "d.xlsx",
+        "d.jsonl",
+        "d.feather",
+        "d.rds",
+        "d.docx",
+        "d.dta",
+        "d.sav",
+        "d.xpt",
+        "d.sas7bdat",
+    ],
 )
 @pytest.mark.parametrize("content", [b"", bytes(range(256)) * 3])
 def test_a_broken_file_is_a_users_error(here, name, content):
     (here / name).write_bytes(content)
     assert refusal(name)
+
+
+def test_an_empty_file_is_called_empty(here):
+    for name in ("d.csv", "d.jsonl"):
+        (here / name).write_text("\n")
+        assert f"`{name}` is empty" in refusal(name)
+
+
+def lines(rows=40):
+    return ["y,g,s,note", *(f"{i % 2},{'north' if i % 3 else 'south'},0.{i + 10},x" for i in range(rows))]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(("opens", "closes"), [(5, 30), (5, 6)])
+@pytest.mark.parametrize("title", [[], ["Exported scores"]])
+def test_stray_quotes_swallow_no_rows(here, ending, opens, closes, title):
+    rows = lines()
+    rows[opens] = rows[opens].replace(",x", ',"approx')
+    rows[closes] = rows[closes].replace(",x", ',screen 15"')
+    (here / "d.csv").write_bytes(ending.join([*title, *rows]).encode())
+    assert f"a quote opens on line {opens + 1 + len(title)} of `d.csv`" in refusal("d.csv")
+
+
+def test_a_cell_may_have_many_lines_and_commas(here):
+    rows = lines()
+    rows[3] = rows[3].replace(",x", ',"1 Main St\nFlat 2, Leeds, Yorkshire, UK\nRing, knock, wait, leave"')
+    assert metrics(build(write(here, "\n".join(rows))))["n"] == 40
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "0,north,0.2,0.9\n1,0.4,0.8\n1,south,0.5,0.7",
+        # That the last column may be blank does not excuse a number among the regions.
+        "0,north,0.2,\n1,0.4,0.8\n1,south,0.5,0.7",
+        "0,1,0.2,0.9\n1,0.4,0.8\n1,2,0.5,0.7",
+        "0,north,0.2,0.9\n1,south,0.5,0.7\n1,south,0.",
+    ],
+)
+def test_a_short_row_is_refused_where_a_value_may_have_slid(here, rows):
+    assert "has 3 fields, and the header has 4" in refusal(write(here, f"y,g,s,ltv\n{rows}\n"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["y,g,s,ltv\n0,1,0.2,\n1,2,0.4\n1,2,0.6,0.7\n", "y,s,g,note\n0,0.2,north\n1,0.4,south,late\n1,0.6,south\n"],
+)
+def test_a_short_row_is_filled_where_the_file_shows_what_it_lacks(here, text):
+    report = build(write(here, text))
+    assert metrics(report)["score_mean"] == pytest.approx(0.4)
+    assert any("taken as blank" in note for note in report.notes)
+
+
+@pytest.mark.parametrize("place", [1, 30])
+def test_a_huge_cell_does_no_harm(here, place):
+    rows = lines()
+    rows[place] = rows[place].replace(",x", "," + "long " * 600_000)
+    assert metrics(build(write(here, "\n".join(rows))))["n"] == 40
+    assert metrics(build("d.csv", source={"where": "length(note) = 1"}))["n"] == 39
+
+
+def test_columns_of_one_name_are_one_if_they_agree(here):
+    assert metrics(build(write(here, "y,s,s,t\n0,.1,0.10,.9\n1,.9,.9,.1\n")))["auc"] == 1
+    assert "whose values differ" in refusal(write(here, "y,s,s\n0,.1,.1\n1,.9,.8\n"))
+    assert metrics(build(write(here, "y,s,t,t\n0,.1,1,2\n1,.9,3,4\n"), "weak_spots"))["auc"] == 1

@@ -1,0 +1,265 @@
+"""Gives a type to each of a table's columns that the spec uses."""
+
+from dataclasses import dataclass, field, replace
+
+from ..errors import Location, Problems, SpecError
+from ..spec.source import Read
+from . import cells, dates, sql
+from .cells import Cells
+from .column import LARGEST_EXACT, Column, Kind, Need, Reading, Use
+from .engine import Engine, Storage, one_row
+from .parts import Declared, Loaded, Stack
+from .spelling import fold
+
+_KINDS: dict[Storage, Kind] = {
+    "integer": "number",
+    "long": "number",
+    "float": "number",
+    "text": "text",
+    "boolean": "boolean",
+    "date": "date",
+    "list": "list",
+    "vector": "list",
+}
+_STRICTNESS: list[Need] = ["lenient", "any", "date", "number"]
+_HEAD_ROWS, _SAMPLES = 1000, 5
+
+
+@dataclass(frozen=True)
+class Table:
+    label: str
+    stack: Stack
+    read: Read
+    at: Location
+
+
+@dataclass
+class Typed:
+    relation: str
+    aliases: list[str]
+    """All of the relation's columns."""
+    columns: dict[int, Column]
+    """By position in the table. One that could not be read is left out, and is among the problems."""
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Stored:
+    """One column as it was loaded, with all its uses."""
+
+    position: int
+    name: str
+    index: int
+    storage: Storage
+    declared: Declared
+    uses: list[Use]
+
+    @property
+    def cell(self) -> str:
+        return f"c{self.index}"
+
+    @property
+    def strictest(self) -> Use:
+        return max(self.uses, key=lambda use: (_STRICTNESS.index(use.need), not use.optional))
+
+    @property
+    def in_expression(self) -> bool:
+        return any(use.in_expression for use in self.uses)
+
+    @property
+    def indexed(self) -> bool:
+        return any(use.indexed for use in self.uses)
+
+
+def as_typed(value: str, storage: Storage, read: Read) -> Reading:
+    """For a value whose stored type settles what it is."""
+    if storage == "text":
+        value = cells.label(value, read)
+    elif storage == "vector":
+        value = _vector_as_list(value)
+    return Reading(_KINDS.get(storage, "other"), value, whole=storage == "integer")
+
+
+def _vector_as_list(vector: str) -> str:
+    """A sparse vector, of type 0, lists only its elements that are not zero, with their places from 0."""
+    values = f"CAST({vector}['values'] AS DOUBLE[])"
+    place = f"list_position(CAST({vector}['indices'] AS BIGINT[]), i)"
+    sparse = f"list_transform(range(CAST({vector}['size'] AS BIGINT)), lambda i: coalesce({values}[{place}], 0))"
+    return f"CASE WHEN {vector}['type'] = 1 THEN {values} ELSE {sparse} END"
+
+
+def without_missing(reading: Reading, read: Read) -> str:
+    """SQL for the value, with null for NaN and for the spec's own codes for a missing number."""
+    if reading.kind != "number":
+        return reading.sql
+    value = f"TRY_CAST({reading.sql} AS BIGINT)" if reading.whole else f"nullif({reading.sql}, CAST('NaN' AS DOUBLE))"
+    for code in filter(_is_number, read.missing):
+        value = f"nullif({value}, {sql.number(float(code))})"
+    return value
+
+
+def holding(storage: Storage) -> str:
+    return "lengths of time" if storage == "duration" else "bytes or records"
+
+
+class Typing:
+    def __init__(self, engine: Engine, table: Table, prefix: str, problems: Problems) -> None:
+        """`prefix` starts each alias, and keeps two tables' apart."""
+        self._engine, self._table, self._read, self._prefix, self._problems = (
+            engine,
+            table,
+            table.read,
+            prefix,
+            problems,
+        )
+        self._selected: dict[str, str] = {}
+
+    def typed(self, uses: dict[int, list[Use]], outcome: str | None) -> Typed:
+        """`uses` are by position. Rows without an `outcome` do not count towards any column's type."""
+        loaded = self._table.stack.load(list(uses))
+        stored = self._described(loaded, uses)
+        head = self._head(loaded, stored)
+        relation, doubtful, counts = self._doubtful(loaded, stored, head, outcome)
+        whole = self._whole_floats(relation, stored)
+        columns, notes = {}, list(loaded.notes)
+        for own in stored:
+            with self._problems.gather(*own.strictest.at):
+                reading = self._reading(own, relation, doubtful.get(own.index), counts.get(own.index))
+                notes += filter(None, [reading.note])
+                columns[own.position] = self._column(own, reading, own.index in whole)
+        if not columns:
+            self._problems.check()
+        relation = self._engine.define(sql.select(self._selected, relation), keep=bool(doubtful))
+        return Typed(relation, list(self._selected), columns, notes)
+
+    def _described(self, loaded: Loaded, uses: dict[int, list[Use]]) -> list[_Stored]:
+        aliases = ", ".join(f"c{index}" for index in range(len(uses)))
+        storages = self._engine.storage(f"SELECT {aliases} FROM {loaded.relation}")
+        return [
+            _Stored(position, self._table.stack.names[position], index, storage, loaded.columns[index], uses[position])
+            for index, (position, storage) in enumerate(zip(uses, storages, strict=True))
+        ]
+
+    def _head(self, loaded: Loaded, stored: list[_Stored]) -> dict[str, list[str]]:
+        """The first few values of each column of text."""
+        texts = {own.cell: f"CAST({own.cell} AS VARCHAR)" for own in stored if own.storage == "text"}
+        head = self._engine.table(sql.select(texts or {"one": "1"}, loaded.relation) + f" LIMIT {_HEAD_ROWS}")
+        if not len(next(iter(head.values()))):
+            raise SpecError("the data has a header but no rows.", *self._table.at)
+        return {cell: list(filter(None, head[cell]))[:_SAMPLES] for cell in texts}
+
+    def _kept_as_text(self, own: _Stored) -> bool:
+        return fold(own.name) in map(fold, self._read.text)
+
+    def _need_of_text(self, own: _Stored, samples: list[str]) -> Need | None:
+        """What its values must be as text, if its stored type does not settle what it holds."""
+        need = own.strictest.need
+        if self._kept_as_text(own) or own.declared.unreadable or own.declared.twin == "code":
+            return None
+        mistyped = need in ("number", "date") and _KINDS.get(own.storage) in {"number", "text", "date"} - {need}
+        if own.declared.untyped or mistyped:
+            return need
+        if any(map(dates.date_like, samples)) or (own.indexed and any(value[0] in "[{" for value in samples)):
+            return "lenient"
+        return None
+
+    def _doubtful(
+        self, loaded: Loaded, stored: list[_Stored], head: dict[str, list[str]], outcome: str | None
+    ) -> tuple[str, dict[int, Cells], dict[int, dict[str, int]]]:
+        """The columns that are to be judged by their text, and the census of those that look numeric."""
+        engine, read = self._engine, self._read
+        needs = {own.index: need for own in stored if (need := self._need_of_text(own, head.get(own.cell, [])))}
+        if not needs:
+            return loaded.relation, {}, {}
+        unsettled = [stored[index] for index in needs]
+        as_text = ", ".join(f"CAST({_as_written(own)} AS VARCHAR) AS a{own.index}" for own in unsettled)
+        relation = engine.define(f"SELECT *, {as_text} FROM {loaded.relation}")
+        outcomes = [own.cell for own in stored if outcome and fold(own.name) == fold(outcome)]
+        counted = f"{cells.available(cells.cleaned(outcomes[0], read))} IS NOT NULL" if outcomes else "TRUE"
+        found = {
+            own.index: Cells(
+                engine, relation, f"a{own.index}", own.name, need, read, read.decimal or own.declared.decimal, counted
+            )
+            for own, need in zip(unsettled, needs.values(), strict=True)
+        }
+        numeric = {own.index: found[own.index] for own in unsettled if any(map(_is_number, head.get(own.cell, [])))}
+        return relation, found, cells.census(engine, f"{relation} WHERE {counted}", numeric)
+
+    def _whole_floats(self, relation: str, stored: list[_Stored]) -> set[int]:
+        """pandas turns whole numbers into floats where one is missing, which must not change what `age // 10` gives."""
+        floats = [own for own in stored if own.storage == "float" and own.in_expression]
+        whole = set()
+        for own in floats:
+            value = f"CAST({own.cell} AS DOUBLE)"
+            fraction = f"NOT isnan({value}) AND ({value} <> floor({value}) OR abs({value}) > {LARGEST_EXACT})"
+            if not one_row(self._engine, sql.select({"one": "1"}, relation, fraction) + " LIMIT 1"):
+                whole.add(own.index)
+        return whole
+
+    def _reading(self, own: _Stored, relation: str, text: Cells | None, counts: dict[str, int] | None) -> Reading:
+        if own.declared.unreadable:
+            return Reading("other", own.cell)
+        if text:
+            return (own.indexed and text.as_list()) or text.reading(counts)
+        if own.declared.twin == "code" and own.strictest.need == "number":
+            return Reading("number", f"z{own.index}")
+        if own.storage == "text" or self._kept_as_text(own):
+            return Reading("text", cells.level(self._engine, relation, own.cell, self._read))
+        return as_typed(own.cell, own.storage, self._read)
+
+    def _select(self, letter: str, own: _Stored, value: str) -> str:
+        alias = f"{self._prefix}{letter}{own.index}"
+        self._selected[alias] = value
+        return alias
+
+    def _column(self, own: _Stored, reading: Reading, whole_float: bool) -> Column:
+        declared = own.declared
+        value = without_missing(replace(reading, whole=True) if whole_float else reading, self._read)
+        alias = self._select("t", own, value)
+        native = self._native(own, reading, value)
+        column = Column(
+            own.name,
+            reading.kind,
+            alias,
+            self._select("n", own, native) if native else alias,
+            declared.dtype,
+            reading.whole,
+            declared.order,
+            exact=own.storage in ("integer", "long") and reading.kind == "number",
+            holds=declared.unreadable or holding(own.storage),
+        )
+        if declared.twin == "code" and reading.kind == "text":
+            codes = without_missing(Reading("number", f"z{own.index}"), self._read)
+            return replace(column, twin="code", twin_value=self._select("z", own, codes))
+        instant = f"z{own.index}" if declared.twin == "instant" else reading.instant
+        if instant and reading.kind == "date" and own.in_expression:
+            return replace(column, twin="instant", twin_value=self._select("z", own, instant))
+        return column
+
+    def _native(self, own: _Stored, reading: Reading, value: str) -> str | None:
+        """SQL for what a model should get, or None if that is the value as it was read."""
+        as_spelt = any(use.as_spelt for use in own.uses)
+        if reading.kind in ("list", "other"):
+            return None
+        if own.declared.twin == "code" and not as_spelt:
+            return without_missing(Reading("number", f"z{own.index}"), self._read)
+        if as_spelt or not own.declared.untyped:
+            has_gaps = own.declared.untyped or self._read.missing
+            return f"CASE WHEN {value} IS NOT NULL THEN {own.cell} END" if has_gaps else own.cell
+        if reading.kind == "date":
+            return f"CAST({value} AS TIMESTAMP)"
+        if reading.kind == "text" and reading.sql != f"a{own.index}":
+            return cells.label(own.cell, self._read)
+        return None
+
+
+def _as_written(own: _Stored) -> str:
+    """A date such as 20240131 may be stored as a float, and a spreadsheet's serial number may have a fraction."""
+    if own.storage != "float" or own.declared.untyped:
+        return own.cell
+    whole = f"TRY_CAST({own.cell} AS BIGINT)"
+    return f"CASE WHEN {own.cell} = {whole} THEN CAST({whole} AS VARCHAR) ELSE CAST({own.cell} AS VARCHAR) END"
+
+
+def _is_number(text: str) -> bool:
+    return text.strip().lstrip("+-").replace(".", "", 1).isdecimal()

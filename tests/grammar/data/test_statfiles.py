@@ -1,0 +1,54 @@
+"""SAS, Stata and SPSS files."""
+
+import numpy as np
+import pyreadstat
+import pytest
+from support import assert_same, build, loans, metrics, refusal, table
+
+D = loans(90)[["y", "s", "k", "region", "day"]].assign(day=lambda d: d.day.dt.date, s=lambda d: d.s.mask(d.index == 4))
+WRITERS = {"d.dta": pyreadstat.write_dta, "d.sav": pyreadstat.write_sav, "d.xpt": pyreadstat.write_xport}
+SIZES = {1: "small", 2: "medium", 3: "large", 9: "not asked"}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_numbers_text_and_dates(here, name):
+    WRITERS[name](D, name)
+    diagnostics = ["summary", {"segment": {"by": ["k", "region"]}}, {"trend": {"by": "day", "period": "month"}}]
+    assert_same(build(name, *diagnostics), build(D, *diagnostics))
+
+
+def test_a_file_that_pandas_wrote_for_stata(here):
+    data = D.astype({"day": "datetime64[s]", "region": "category"})
+    data.to_stata("d.dta", convert_dates={"day": "td"})
+    diagnostics = [{"segment": {"by": "region"}}, {"trend": {"by": "day", "period": "month"}}]
+    assert_same(build("d.dta", *diagnostics), build(D, *diagnostics))
+
+
+@pytest.fixture(params=["d.dta", "d.sav"])
+def labelled(here, request):
+    data = D.assign(age=np.where(D.index < 5, 99, D.k + 20))
+    labels = {"y": {0: "paid", 1: "default"}, "k": SIZES, "age": {99: "refused"}}
+    WRITERS[request.param](data, request.param, variable_value_labels=labels)
+    return request.param
+
+
+def test_value_labels_are_the_levels_in_the_order_of_their_codes(labelled):
+    assert table(labelled, {"segment": {"by": "k"}}).segment.tolist() == ["small", "medium", "large"]
+    assert table(labelled, {"segment": {"by": "age"}}).segment.tolist() == ["21", "22", "23", "99"]
+
+
+@pytest.mark.parametrize("positive", [None, 1, "default"])
+def test_the_event_may_be_named_by_its_code_or_its_label(labelled, positive):
+    assert metrics(build(labelled, outcome={"column": "y", "positive": positive})) == metrics(build(D))
+
+
+def test_codes_serve_wherever_a_number_is_called_for(labelled):
+    for where in ("k > 1", "k in (2, 3)", "k <> 'small'", "k - 1 > 0"):
+        assert metrics(build(labelled, source={"where": where})) == metrics(build(D[D.k > 1]))
+    assert metrics(build(labelled, weight="k")) == metrics(build(D, weight="k"))
+    found = metrics(build(labelled, model=lambda d: d.k / 10, features="k", score=None))
+    assert found["score_mean"] == pytest.approx(D.k.mean() / 10)
+
+
+def test_an_outcome_of_several_labels_needs_its_event_named(labelled):
+    assert "`small`" in refusal(labelled, outcome="k")

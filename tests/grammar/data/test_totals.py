@@ -1,0 +1,96 @@
+"""A row that sums up the others is left out and counted, and a real row never is."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import assert_same, build, loans, metrics, refusal
+
+from modelgram.grammar.data import totals
+
+ROWS = loans(200)
+EXACT = pd.DataFrame({"y": ROWS.amount * 100, "s": ROWS.expected * 100})
+AMOUNTS = EXACT.round(2)
+EVENTS = ROWS[["y", "s"]].round(4)
+CAUSE = "being a total or an average"
+
+
+def stacked(*parts):
+    return pd.concat([part.to_frame().T if part.ndim == 1 else part for part in parts], ignore_index=True)
+
+
+def with_subtotals(rows, sizes):
+    groups = [rows[end - size : end] for size, end in zip(sizes, np.cumsum(sizes), strict=True)]
+    return stacked(*(part for group in groups for part in (group, group.sum())), rows.sum())
+
+
+@pytest.mark.parametrize(
+    ("rows", "data", "count"),
+    [
+        (AMOUNTS, stacked(AMOUNTS, AMOUNTS.sum()), 1),
+        (AMOUNTS, stacked(AMOUNTS.sum(), AMOUNTS), 1),
+        (AMOUNTS, stacked(AMOUNTS, EXACT.sum().round()), 1),
+        (AMOUNTS, stacked(AMOUNTS, AMOUNTS.mean()), 1),
+        (AMOUNTS, stacked(AMOUNTS, AMOUNTS.sum(), AMOUNTS.mean()), 2),
+        (AMOUNTS, stacked(AMOUNTS, AMOUNTS.mean(), AMOUNTS.sum()), 2),
+        (AMOUNTS, stacked(AMOUNTS, AMOUNTS.agg({"y": "sum", "s": "mean"})), 1),
+        (AMOUNTS, with_subtotals(AMOUNTS, [90, 3, 107]), 4),
+        (AMOUNTS[:4], stacked(AMOUNTS[:4], AMOUNTS[:4].sum()), 1),
+        (EVENTS, stacked(EVENTS, EVENTS.sum()), 1),
+        (EVENTS, stacked(EVENTS, EVENTS.mean().round(4)), 1),
+        (EVENTS, with_subtotals(EVENTS, [120, 80]), 3),
+    ],
+    ids=range(12),
+)
+def test_totals_are_left_out_and_counted(here, rows, data, count):
+    data.to_csv("d.csv", float_format="%.10g")
+    for given in (data, "d.csv"):
+        report = build(given)
+        assert report.results["rows"]["excluded"] == {CAUSE: count}
+        assert_same(report, build(rows))
+
+
+def test_a_total_is_found_before_where_and_columns_hide_it():
+    source = {"columns": {"large": "y > 100", "chance": "s / (s + 100)"}, "where": "s > 20"}
+    spec = {"outcome": "large", "score": "chance", "source": source}
+    assert_same(build(stacked(AMOUNTS, AMOUNTS.sum()), **spec), build(AMOUNTS, **spec))
+
+
+def test_a_total_whose_label_stands_in_the_outcome():
+    labelled = EVENTS.assign(y=np.where(EVENTS.y, "bad", "good"))
+    data = stacked(labelled, pd.DataFrame({"y": ["Total"], "s": labelled.s.sum()}))
+    assert build(data, outcome={"column": "y", "positive": "bad"}).results["rows"]["excluded"] == {CAUSE: 1}
+
+
+def test_each_file_and_a_reference_may_have_a_total(here):
+    for name, rows in (("q1.csv", AMOUNTS[:120]), ("q2.csv", AMOUNTS[120:])):
+        stacked(rows, rows.sum()).to_csv(name)
+    assert_same(build("q*.csv"), build(AMOUNTS))
+    assert metrics(build(AMOUNTS[:120], {"stability": {"reference": "q1.csv"}}))["psi"] == 0
+
+
+def test_a_total_of_more_rows_than_are_searched(monkeypatch):
+    monkeypatch.setattr(totals, "_SEARCHED_ROWS", 50)
+    assert_same(build(stacked(AMOUNTS, AMOUNTS.sum())), build(AMOUNTS))
+    assert "in all but 1 row" in refusal(stacked(EVENTS, EVENTS.sum()))
+
+
+def test_subtotals_that_cannot_all_be_told_are_refused():
+    assert "subtotals" in refusal(with_subtotals(AMOUNTS, [50, 50, 1, 99]))
+
+
+def test_real_rows_are_kept():
+    random = np.random.default_rng(0)
+    outcomes = [
+        lambda n: random.random(n) < 0.3,
+        lambda n: random.poisson(0.5, n),
+        lambda n: random.pareto(0.8, n) * (random.random(n) < 0.3) * 100,
+        lambda n: random.normal(size=n),
+        lambda n: np.arange(n),
+    ]
+    scores = [random.random, lambda n: np.full(n, 0.3), lambda n: random.lognormal(0, 2, n)]
+    found = []
+    for _ in range(3000):
+        n = random.choice([3, 5, 8, 20, 200])
+        rows = np.column_stack([random.choice(kinds)(n) for kinds in (outcomes, scores)]).astype(float)
+        found += totals._summaries(rows.round(random.integers(0, 7)))
+    assert found == []
