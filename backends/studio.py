@@ -14,14 +14,16 @@ import sys
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from queue import SimpleQueue
+from weakref import WeakSet
 
 from ..grammar.errors import SpecError
-from . import Drawn, Job, render
+from . import Drawn, Job, pipes, render
 
 _DIED = "a process that was drawing figures died, perhaps for lack of memory. Try again, or with `--jobs 1`."
+_MOST_WORKERS_ON_WINDOWS = 61
+"""`ProcessPoolExecutor` refuses more there."""
 
 
 class _Connection:
@@ -33,7 +35,7 @@ class _Connection:
         settings = {"MPLBACKEND": "agg", "OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(search)}
         command = [sys.executable, "-P", "-m", f"{__package__}.workers", str(workers)]
         self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | settings
+            command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | settings
         )
         self.alive, self._answered = True, False
         self._numbers, self._lock = itertools.count(), threading.Lock()
@@ -56,14 +58,14 @@ class _Connection:
         assert self.process.stdin
         with suppress(OSError), self.process.stdin as pipe:
             while message := self._outbox.get():
-                pickle.dump(message, pipe)
-                pipe.flush()
+                pipes.send(pipe, message)
+            pipes.send(pipe, None)
 
     def _receive(self) -> None:
         assert self.process.stdout
         with suppress(EOFError, pickle.UnpicklingError), self.process.stdout as pipe:
             while True:
-                number, answer = pickle.load(pipe)
+                number, answer = pipes.receive(pipe)
                 future, self._answered = self._waiting.pop(number), True
                 if isinstance(answer, str):
                     future.set_exception(RuntimeError(f"drawing failed:\n{answer}"))
@@ -75,27 +77,56 @@ class _Connection:
                 future.set_exception(SpecError(_DIED))
 
     def close(self) -> None:
-        """An idle studio ends when its input does; any other is not waited for."""
+        """An idle studio ends when it is told to; any other is not waited for."""
         self._outbox.put(None)
         if self._waiting or not self._answered:
             self.process.kill()
         self.process.wait()
 
+    def disown(self) -> None:
+        """In a forked child, lets go of the parent's studio. Open pipes here would keep it alive after the parent."""
+        assert self.process.stdin and self.process.stdout
+        self.process.stdin.close()
+        self.process.stdout.close()
+        # This finds that the process is no child of ours, so that nothing warns later that it still runs.
+        self.process.poll()
+
 
 class Studio:
+    """Any thread may use it, and so may a forked child."""
+
     def __init__(self, workers: int | None = None) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        self.workers = workers or cores or 1
+        self.workers = max(workers or _cores(), 1)
+        if sys.platform == "win32":
+            self.workers = min(self.workers, _MOST_WORKERS_ON_WINDOWS)
         self._connection: _Connection | None = None
+        self._lock = threading.Lock()
+        _studios.add(self)
 
     def start(self) -> None:
-        if self.workers > 1 and not (self._connection and self._connection.alive):
-            self.close()
+        if self.workers > 1:
+            self._connect()
+
+    def _connect(self) -> _Connection:
+        with self._lock:
+            if self._connection and self._connection.alive:
+                return self._connection
+            if self._connection:
+                self._connection.close()
             self._connection = _Connection(self.workers)
+            return self._connection
 
     def close(self) -> None:
+        with self._lock:
+            if self._connection:
+                self._connection.close()
+                self._connection = None
+
+    def after_fork(self) -> None:
+        """A child has none of the threads that serve the connection, or that may have held the lock."""
+        self._lock = threading.Lock()
         if self._connection:
-            self._connection.close()
+            self._connection.disown()
             self._connection = None
 
     def prepare_for(self, count: int) -> None:
@@ -105,8 +136,12 @@ class Studio:
 
     def submit(self, job: Job) -> Future[Drawn]:
         """Only plotnine is slow enough to be worth sending away; all else is drawn here and now."""
-        if self._connection and job.backend == "plotnine":
-            return self._connection.submit(job)
+        if job.backend == "plotnine":
+            # Drawing swaps matplotlib's settings, which all threads share, so only the main thread draws for itself.
+            if threading.current_thread() is not threading.main_thread():
+                return self._connect().submit(job)
+            if connection := self._connection:
+                return connection.submit(job)
         future: Future[Drawn] = Future()
         future.set_result(render(job))
         return future
@@ -116,9 +151,31 @@ class Studio:
         return [future.result() for future in list(map(self.submit, jobs))]
 
 
-@cache
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+_studios: WeakSet[Studio] = WeakSet()
+_shared: dict[int | None, Studio] = {}
+
+
 def shared(workers: int | None) -> Studio:
     """A studio that lasts as long as this process, so that only the first drawing waits for it to start."""
-    studio = Studio(workers)
-    atexit.register(studio.close)
-    return studio
+    return _shared.setdefault(workers, Studio(workers))
+
+
+@atexit.register
+def _close_shared() -> None:
+    for studio in list(_shared.values()):
+        studio.close()
+
+
+def _after_fork() -> None:
+    for studio in _studios:
+        studio.after_fork()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

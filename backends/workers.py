@@ -4,14 +4,16 @@ import gc
 import multiprocessing
 import os
 import pickle
+import select
 import signal
 import sys
 import threading
 import traceback
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import suppress
+from typing import IO
 
-from . import Drawn, render
+from . import Drawn, pipes, render
 
 Answer = tuple[int, Drawn | str]
 """A job's number, with its files or the traceback of its failure."""
@@ -24,13 +26,24 @@ def _draw(number: int, job: bytes) -> Answer:
         return number, traceback.format_exc()
 
 
-def _settle() -> None:
-    """Ctrl-C is the caller's to handle, and pandas is quicker on tables this small if it does not find pyarrow."""
+class _WithoutPyarrow:
+    """An import hook by which pyarrow is not installed. Without it, pandas is quicker on tables as small as ours.
+
+    `None` in `sys.modules` would not do: compiled code, such as that of pandas 3.0.0, takes it for the module.
+    """
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name == "pyarrow":
+            raise ModuleNotFoundError("No module named 'pyarrow'", name=name)
+
+
+def _set_up_process() -> None:
+    # Ctrl-C is the caller's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.modules["pyarrow"] = None  # type: ignore[assignment]
+    sys.meta_path.insert(0, _WithoutPyarrow())
 
 
-def _follow(studio: int, answers: int) -> None:
+def _set_up_worker(studio: int, inherited_pipes: list[int]) -> None:
     """A worker ends when its studio does, however that ends."""
 
     def watch() -> None:
@@ -39,42 +52,73 @@ def _follow(studio: int, answers: int) -> None:
             parent.join(0.2)
         os._exit(1)
 
-    _settle()
-    if answers >= 0:
-        os.close(answers)
+    _set_up_process()
+    for descriptor in inherited_pipes:
+        os.close(descriptor)
     threading.Thread(target=watch, daemon=True).start()
     gc.set_threshold(200_000)
     gc.enable()
 
 
-def serve(workers: int) -> None:
-    _settle()
-    gc.disable()
-    # Whatever a library prints must not be taken for an answer.
-    answers, lock = os.fdopen(os.dup(1), "wb"), threading.Lock()
+def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """Moves the caller's pipes, for jobs and for answers, off the standard streams.
+
+    Whatever a library prints must not be taken for an answer. And on Windows, a new worker hangs as it starts if its
+    standard input is a pipe that this process is waiting to read.
+    """
+    jobs, answers = os.fdopen(os.dup(0), "rb", buffering=0), os.fdopen(os.dup(1), "wb", buffering=0)
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)
+    return jobs, answers
+
+
+def _import_plotnine(jobs: IO[bytes]) -> None:
+    """This takes seconds, in which nothing reads the pipe, so a thread watches for the caller's end instead."""
+    imported = threading.Event()
+
+    def watch() -> None:
+        hang_up = select.poll()
+        hang_up.register(jobs, select.POLLHUP)
+        while not imported.wait(0.1):
+            if hang_up.poll(0):
+                os._exit(1)
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    from .plotnine.images import warm_up
+
+    warm_up()
+    imported.set()
+    watcher.join()
+
+
+def serve(workers: int) -> None:
+    _set_up_process()
+    gc.disable()
+    jobs, answers = _take_pipes()
+    lock = threading.Lock()
 
     def reply(future: Future[Answer]) -> None:
         try:
             with lock:
-                pickle.dump(future.result(), answers)
-                answers.flush()
+                pipes.send(answers, future.result())
         except Exception:
             # A worker has died, or the caller has gone.
             os._exit(1)
 
-    # This process has no threads yet, so on Linux workers can inherit its imports by forking.
+    # No other thread runs when the workers start, so on Linux they can inherit this process's imports by forking.
     method = os.environ.get("MODELGRAM_START_METHOD") or ("fork" if sys.platform == "linux" else "spawn")
+    inherited_pipes = []
     if method == "fork":
-        from .plotnine.images import warm_up
-
-        warm_up()
+        _import_plotnine(jobs)
         gc.freeze()
-    inherited = answers.fileno() if method == "fork" else -1
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context(method), _follow, (os.getpid(), inherited))
-    with suppress(EOFError, pickle.UnpicklingError, RuntimeError):
-        while True:
-            pool.submit(_draw, *pickle.load(sys.stdin.buffer)).add_done_callback(reply)
+        inherited_pipes = [jobs.fileno(), answers.fileno()]
+    context = multiprocessing.get_context(method)
+    pool = ProcessPoolExecutor(workers, context, _set_up_worker, (os.getpid(), inherited_pipes))
+    with suppress(EOFError, RuntimeError):
+        while job := pipes.receive(jobs):
+            pool.submit(_draw, *job).add_done_callback(reply)
     # Forked workers hold nothing that needs tidying, and tidying the interpreter is slow.
     if method == "fork":
         os._exit(0)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from .backends import BackendName, ImageFormat, Job, render
+from .backends import BackendName, ImageFormat, Job
 from .backends.studio import shared
 from .backends.vegalite.bundle import javascript
 from .gallery import pages, results
@@ -71,7 +71,8 @@ class Result:
         kind: Any = Path(path).suffix.lower()[1:]
         if not self._item.figure or kind not in get_args(ImageFormat):
             raise SpecError("`save` writes a figure as `.png`, `.svg` or `.pdf`. For a table, use `.table.to_csv`.")
-        Path(path).write_bytes(render(Job("plotnine", self._item.figure, "figure", (kind,))).files[f"figure.{kind}"])
+        (drawn,) = shared(None).draw([Job("plotnine", self._item.figure, "figure", (kind,))])
+        Path(path).write_bytes(drawn.files[f"figure.{kind}"])
 
     def __repr__(self) -> str:
         return f"<modelgram {self.id}: {self.caption}>"
