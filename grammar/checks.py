@@ -71,7 +71,7 @@ class Verdict:
 
 def rules(study: Study, planned: list[Planned]) -> list[Rule]:
     setting = study.setting
-    known = [*metrics.names(setting, setting.several), *(name for item in planned for name in item.metrics.values())]
+    known = [*metrics.names(setting, setting.several), *(added.name for item in planned for added in item.metrics)]
     found = []
     for index, check in enumerate(study.spec.checks):
         at = ("checks", index)

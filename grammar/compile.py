@@ -15,7 +15,7 @@ from .data.view import Cell, View, by_field, by_score
 from .errors import Problems, SpecError, quoted
 from .layout import figures
 from .names import slugs
-from .plan import Planned, plan
+from .plan import AddedMetric, Planned, plan
 from .sourcing import Inputs, Sourcing
 from .spec.document import Document, to_yaml
 from .spec.load import validate
@@ -173,11 +173,14 @@ def _compute(item: Planned, views: dict[str, View]) -> Computed:
     return computed
 
 
-def _keep_metrics(computed: Computed, names: dict[str, str], measured: dict[str, dict[str, Metric]]) -> None:
-    for results in computed.results.values():
-        for model, result in results.items():
+def _keep_metrics(computed: Computed, added: list[AddedMetric], measured: dict[str, dict[str, Metric]]) -> None:
+    for wanted in added:
+        for model, result in computed.results[wanted.stat].items():
             for metric in result.metrics:
-                measured[model][names[metric.name]] = replace(metric, name=names[metric.name])
+                if metric.name == wanted.plain_name:
+                    measured[model][wanted.name] = replace(metric, name=wanted.name)
+                    if wanted.stands_in:
+                        measured[model].setdefault(wanted.plain_name, metric)
 
 
 def _item(item: Planned, section: Section, computed: Computed, draw: bool) -> Item:

@@ -48,8 +48,12 @@ class Computed:
                 self.undefined.append(result)
                 self.notes.append(result)
             else:
+                # Where two stats give a value of one name, the text must agree with the table, which is the first's.
+                given = {
+                    value for earlier in self.results.values() if name in earlier for value in earlier[name].values
+                }
+                own |= {value: number for value, number in result.values.items() if value not in given}
                 found[name] = result
-                own |= result.values
                 self.notes += result.notes
 
     def format(self, col: Col, models: list[str]) -> Format:

@@ -1,7 +1,9 @@
 """Expands the spec's diagnostics into plots, and checks each against the data before anything is computed."""
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from . import catalog, values, words
 from .data.outcome import canonical
@@ -20,6 +22,19 @@ _STANDARD_CONTINUOUS = ("summary", "decile", "residuals", "lorenz")
 
 
 @dataclass(frozen=True)
+class AddedMetric:
+    """A metric that one of a plot's stats adds to the report."""
+
+    stat: str
+    """The stat's identity."""
+    plain_name: str
+    name: str
+    """Its name in the report: the plain one, unless that stands for something else there."""
+    stands_in: bool
+    """Whether it also takes the plain name, for models and slices that the first of its kind does not cover."""
+
+
+@dataclass(frozen=True)
 class Planned:
     plot: Plot
     source: Diagnostic
@@ -27,8 +42,7 @@ class Planned:
     models: list[str]
     cells: list[Slice | None]
     notes: list[str]
-    metrics: dict[str, str] = field(default_factory=dict)
-    """The name in the report of each metric that its stats add."""
+    metrics: list[AddedMetric] = field(default_factory=list)
 
 
 def plan(study: Study) -> list[Planned]:
@@ -50,13 +64,7 @@ def plan(study: Study) -> list[Planned]:
         if (name := str(item.plot.id).lower()) in seen:
             problems.add(f"the id {quoted(item.plot.id)} is taken. Give this diagnostic an `id` of its own.", *item.at)
         seen.add(name)
-    owners: dict[str, str] = {}
-    for item in planned:
-        # A `psi` from other options measures something else, so it must not pass for the first one.
-        for stat in item.plot.stats():
-            for metric in stat.metric_names(setting):
-                is_first = owners.setdefault(metric, stat.model_dump_json()) == stat.model_dump_json()
-                item.metrics[metric] = metric if is_first else f"{item.plot.id}.{metric}"
+    _name_metrics(planned, setting)
     count = sum(len(item.cells) for item in planned) * len(setting.targets)
     if count > study.spec.max_figures:
         problems.add(
@@ -68,6 +76,36 @@ def plan(study: Study) -> list[Planned]:
             "slices" if study.slices else "diagnostics",
         )
     return planned
+
+
+class _Method(NamedTuple):
+    """How a metric is worked out. Metrics that differ in this measure different things, and cannot share a name."""
+
+    options: str
+    level: float
+    interval: str
+
+
+def _name_metrics(planned: list[Planned], setting: Setting) -> None:
+    taken: dict[str, _Method] = {}
+    for item in planned:
+        plot = item.plot
+        for stat in plot.stats():
+            level, interval = plot.level or setting.spec.level, plot.interval or setting.spec.interval
+            method = _Method(stat.model_dump_json(), level, interval)
+            for plain_name in stat.metric_names(setting):
+                name = next(name for name in _names_for(plain_name, plot) if taken.get(name, method) == method)
+                taken[name] = method
+                stands_in = name != plain_name and taken[plain_name].options == method.options
+                item.metrics.append(AddedMetric(stat.identity, plain_name, name, stands_in))
+
+
+def _names_for(metric: str, plot: Plot) -> Iterator[str]:
+    """`psi`, then `drift.psi`, and for more stats of the same plot `drift.2.psi` and so on."""
+    yield metric
+    yield f"{plot.id}.{metric}"
+    for number in itertools.count(2):
+        yield f"{plot.id}.{number}.{metric}"
 
 
 def models_in(scope: Scope, setting: Setting, at: Location) -> list[str]:
