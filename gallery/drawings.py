@@ -1,5 +1,6 @@
 """Gets each figure's files: from the last build if nothing that they depend on has changed, and else from a backend."""
 
+import hashlib
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -35,10 +36,15 @@ class Drawings:
         if not self.earlier or not (record := self.earlier.drawings.get(key)):
             return None
         names = [name for name in record["files"] if Path(name).name == name]
-        if not manifest.intact(self.folder, self.earlier, [f"figures/{name}" for name in names]):
+        try:
+            files = {name: (self.folder / "figures" / name).read_bytes() for name in names}
+        except OSError:
             return None
+        # What was read is what is checked, since another build may be replacing the folder.
+        for name, content in files.items():
+            if hashlib.sha256(content).hexdigest() != self.earlier.files.get(f"figures/{name}"):
+                return None
         future: Future[Drawn] = Future()
-        files = {name: (self.folder / "figures" / name).read_bytes() for name in names}
         future.set_result(Drawn(files, tuple(record["notes"])))
         return future
 

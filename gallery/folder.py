@@ -5,28 +5,45 @@ Everything is first written under `.modelgram/` in the site. Each report's folde
 
 import ctypes
 import hashlib
-import json
 import os
 import shutil
 import signal
 import sys
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
-from ..grammar.errors import SpecError, listing, quoted
-from . import manifest
-from .manifest import RECORD, WORK, Manifest
+from ..grammar.errors import SpecError, quoted
+from . import edits, manifest, origins, record, signals, staging
+from .manifest import Manifest
+from .origins import Origin
+from .record import WORK, Record
+from .staging import Files
 
-Files = dict[str, bytes]
-"""Content by path, with `/` between folders."""
+SharedFiles = Callable[[dict[str, Manifest]], Files]
+"""Gives the files at the top of a site, from the manifests of all the reports that it will hold."""
 
 
-def commit(
-    out: Path, reports: dict[str, Files], shared: Callable[[dict[str, Manifest]], Files], made: dict[str, Manifest]
-) -> None:
-    """`shared` gives the files at the top of the site, from the manifests of all the reports that it will hold."""
+@dataclass(frozen=True)
+class NewReport:
+    files: Files
+    manifest: Manifest
+    origin: Origin
+
+
+@dataclass
+class _Changes:
+    """What is staged, by its name at the top of the site."""
+
+    folders: list[str]
+    files: list[str]
+    dropped: list[str]
+    set_aside: dict[Path, Path]
+    """Each edited file, with the place where it will be."""
+
+
+def commit(out: Path, reports: dict[str, NewReport], shared: SharedFiles) -> dict[Path, Path]:
+    """Returns each edited file that was in the way, with the place where it is now."""
     from filelock import FileLock
 
     work = out / WORK
@@ -34,11 +51,10 @@ def commit(
         if work.is_symlink():
             raise SpecError(f"{quoted(work)} is a link. Remove it, or choose another `--out`.")
         work.mkdir(parents=True, exist_ok=True)
-        with FileLock(work / "lock"):
+        with FileLock(work / "lock"), signals.held_back(*signals.TERMINATING):
             _recover(out)
             try:
-                everything = dict(sorted((kept(out) | made).items()))
-                _commit(out, reports, shared(everything), list(everything))
+                return _commit(out, reports, shared)
             finally:
                 _recover(out)
     except OSError as error:
@@ -47,90 +63,66 @@ def commit(
         ) from None
 
 
-def kept(out: Path) -> dict[str, Manifest]:
-    """The reports that the site holds."""
-    folders = [path for path in out.iterdir() if path.is_dir() and not path.is_symlink()] if out.is_dir() else []
-    return {folder.name: found for folder in folders if (found := manifest.read(folder))}
+def _commit(out: Path, reports: dict[str, NewReport], shared: SharedFiles) -> dict[Path, Path]:
+    earlier, present = record.read(out), record.reports_in(out)
+    owners = {name: origin for name, origin in earlier.origins.items() if name in present}
+    _refuse_takeovers(out, owners, reports)
+    for name, report in reports.items():
+        present[name], owners[name] = report.manifest, report.origin
+    top = shared(dict(sorted(present.items())))
 
+    changes = _stage(out, reports, top, earlier)
 
-def _commit(out: Path, reports: dict[str, Files], shared: Files, names: list[str]) -> None:
-    work = out / WORK
-    record = work / RECORD
-    owned: list[str] = []
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        owned = [name for name in json.loads(record.read_bytes())["files"] if name in manifest.SHARED]
-    _refuse([out / name for name in shared if name not in owned and os.path.lexists(out / name)])
-    for name, content in reports.items():
-        _stage(out / name, work / "new" / name, content)
-    changed = [
-        name for name, content in shared.items() if not (out / name).is_file() or (out / name).read_bytes() != content
-    ]
+    digests = {name: hashlib.sha256(content).hexdigest() for name, content in top.items()}
+    final = Record(digests, {}, record.index_fingerprint(present), dict(sorted(owners.items())))
     # The first record claims old and new files alike, so that a build which dies halfway leaves none unclaimed.
-    claims = {"files": dict.fromkeys([*owned, *shared], ""), "reports": []}
-    final = {"files": {name: hashlib.sha256(content).hexdigest() for name, content in shared.items()}, "reports": names}
-    records = {"all.json": json.dumps(claims).encode(), "now.json": json.dumps(final).encode()}
-    _write(work / "top", {name: shared[name] for name in changed} | records)
-    with _uninterrupted():
-        os.replace(work / "top" / "all.json", record)
-        for name in reports:
+    halfway = Record(earlier.files, earlier.coming | digests, "", final.origins)
+    staging.write(out / WORK / "top", {"halfway.json": halfway.to_json(), "final.json": final.to_json()})
+    _put_in_place(out, changes)
+    return changes.set_aside
+
+
+def _refuse_takeovers(out: Path, owners: dict[str, Origin], reports: dict[str, NewReport]) -> None:
+    """Names that differ only in letter case are one folder on macOS and Windows."""
+    by_folded_name = {name.lower(): report for name, report in reports.items()}
+    for name, owner in owners.items():
+        if report := by_folded_name.get(name.lower()):
+            origins.refuse_takeover(out / name, owner, report.origin, report.files["results.json"])
+
+
+def _stage(out: Path, reports: dict[str, NewReport], top: Files, earlier: Record) -> _Changes:
+    """Writes all that is new into the work folder: folders under `new`, and the files of the site's top under `top`."""
+    work = out / WORK
+    changed = {name: content for name, content in top.items() if not staging.holds(out / name, content)}
+    ours = [name for name in manifest.SHARED if earlier.written(name) and staging.is_file(out / name)]
+    staging.refuse([out / name for name in changed if name not in ours and os.path.lexists(out / name)])
+    staging.write(work / "top", changed)
+    changes = _Changes(list(reports), list(changed), [name for name in ours if name not in top], {})
+
+    for name, report in reports.items():
+        changes.set_aside |= staging.stage(out / name, work / "new" / name, report.files)
+
+    if edited := [name for name in ours if edits.is_edited(out / name, earlier.written(name), top.get(name))]:
+        folder = edits.free_folder([*os.listdir(out), *reports])
+        changes.folders.append(folder)
+        for name in edited:
+            staging.carry_over(out / name, work / "new" / folder / name)
+            changes.set_aside[out / name] = out / folder / name
+    return changes
+
+
+def _put_in_place(out: Path, changes: _Changes) -> None:
+    """Only renames are left to do, and Ctrl-C waits for them."""
+    work = out / WORK
+    with signals.held_back(signal.SIGINT):
+        os.replace(work / "top" / "halfway.json", work / record.NAME)
+        for name in changes.folders:
             _swap(work / "new" / name, out / name, work / "old" / name)
-        for name in changed:
+        for name in changes.files:
             os.replace(work / "top" / name, out / name)
-        for name in set(owned) - shared.keys():
+        for name in changes.dropped:
             (out / name).unlink(missing_ok=True)
-        os.replace(work / "top" / "now.json", record)
-
-
-def _refuse(paths: list[Path]) -> None:
-    if paths:
-        raise SpecError(
-            f"this build would overwrite {listing(paths, 5)}, which no earlier build wrote. Move it, or choose "
-            "another `--out`."
-        )
-
-
-def _write(folder: Path, content: Files) -> None:
-    for parent in {(folder / name).parent for name in content}:
-        parent.mkdir(parents=True, exist_ok=True)
-    for name, data in content.items():
-        (folder / name).write_bytes(data)
-
-
-def _stage(live: Path, staged: Path, content: Files) -> None:
-    """The new folder: our files, and a second name for each file that someone else put in the old one."""
-    if live.is_symlink() or live.is_file():
-        _refuse([live])
-    earlier = manifest.read(live)
-    own = {*earlier.files, manifest.NAME} if earlier else set()
-    found = {path.relative_to(live).as_posix(): path for path in live.rglob("*")}
-    ours = {parent.as_posix() for name in own for parent in Path(name).parents}
-    theirs = {name: path for name, path in found.items() if name not in own and (path.is_symlink() or name not in ours)}
-    folders = {parent.as_posix().lower() for name in content for parent in Path(name).parents}
-    taken = {name.lower() for name in content}
-    _refuse(
-        [
-            path
-            for name, path in theirs.items()
-            if name.lower() in taken or (name.lower() in folders and not _is_folder(path))
-        ]
-    )
-    _write(staged, content)
-    for name, path in theirs.items():
-        (staged / name).parent.mkdir(parents=True, exist_ok=True)
-        if _is_folder(path):
-            (staged / name).mkdir(exist_ok=True)
-            shutil.copymode(path, staged / name)
-        else:
-            try:
-                os.link(path, staged / name, follow_symlinks=False)
-            except (OSError, NotImplementedError):
-                shutil.copy2(path, staged / name, follow_symlinks=False)
-    if live.is_dir():
-        shutil.copymode(live, staged)
-
-
-def _is_folder(path: Path) -> bool:
-    return path.is_dir() and not path.is_symlink()
+        os.replace(work / "top" / "final.json", work / record.NAME)
 
 
 def _swap(staged: Path, live: Path, aside: Path) -> None:
@@ -157,25 +149,10 @@ def _exchange(one: Path, other: Path) -> bool:
 def _recover(out: Path) -> None:
     """Clears what a build left in the work folder, however it ended."""
     work = out / WORK
-    for aside in (work / "old").glob("*") if _is_folder(work / "old") else ():
+    for aside in (work / "old").glob("*") if staging.is_folder(work / "old") else ():
         if not os.path.lexists(out / aside.name):
             aside.rename(out / aside.name)
     for name in ("new", "old", "top"):
         if (work / name).is_symlink():
             (work / name).unlink()
         shutil.rmtree(work / name, ignore_errors=True)
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Holds back Ctrl-C and a polite kill for the few renames that put a site in place."""
-    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    held: list[int] = []
-    before = {number: signal.signal(number, lambda received, _: held.append(received)) for number in signals}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler or signal.SIG_DFL)
-        for received in held[:1]:
-            signal.raise_signal(received)

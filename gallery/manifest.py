@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import sys
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
@@ -16,7 +17,6 @@ from ..backends import BackendName, ImageFormat
 from ..grammar import files, version
 
 NAME = ".modelgram.json"
-WORK, RECORD = ".modelgram", "site.json"
 SCRIPT = "vega.js"
 SHARED = ("index.html", "index.md", SCRIPT)
 """The files that a build may write at the top of a site."""
@@ -71,7 +71,7 @@ def fingerprint(*parts: object) -> str:
 
 @cache
 def toolchain() -> str:
-    """Changes with our own code, with any installed library's version, and with the chosen font."""
+    """Changes with our own code, with the version of Python or of any installed library, and with the chosen font."""
     package = Path(__file__).parents[1]
     folders = [package, *(package / name for name in ("grammar", "backends", "gallery"))]
     sources = [
@@ -79,16 +79,18 @@ def toolchain() -> str:
         *(path for folder in folders[1:] for path in folder.rglob("*.*") if path.suffix != ".pyc"),
     ]
     code = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources) if path.is_file())).hexdigest()
-    libraries = sorted(
-        {
-            name
-            for entry in sys.path
-            if os.path.isdir(entry)
-            for name in os.listdir(entry)
-            if name.endswith(".dist-info")
-        }
-    )
-    return fingerprint(code, libraries, os.environ.get("MODELGRAM_FONT"))
+    return fingerprint(code, sys.version_info[:3], _libraries(), os.environ.get("MODELGRAM_FONT"))
+
+
+def _libraries() -> list[str]:
+    """Names with versions, in the order of the search path, which settles the one that is used where there are two."""
+    found = []
+    for entry in sys.path:
+        with suppress(OSError):
+            names = sorted(os.listdir(entry))
+            # An `.egg-info` with no version is the leftover of a project that is worked on in that folder.
+            found += [name for name in names if name.endswith((".dist-info", ".egg-info")) and "-" in Path(name).stem]
+    return list(dict.fromkeys(found))
 
 
 def recipe(spec: str, inputs: list[tuple[str, str]], output: Output, engine: str) -> str:
@@ -98,18 +100,6 @@ def recipe(spec: str, inputs: list[tuple[str, str]], output: Output, engine: str
 
 def intact(folder: Path, manifest: Manifest, names: list[str]) -> bool:
     return all((folder / name).is_file() and files.sha256(folder / name) == manifest.files.get(name) for name in names)
-
-
-def shared_intact(out: Path) -> bool:
-    """Whether the files at the top of the site are as the last build left them, for the reports that are there now."""
-    try:
-        record = json.loads((out / WORK / RECORD).read_bytes())
-        present = sorted(path.parent.name for path in out.glob(f"*/{NAME}"))
-        return record["reports"] == present and all(
-            files.sha256(out / name) == digest for name, digest in record["files"].items()
-        )
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return False
 
 
 def current(folder: Path, spec: Path, data: str | None, output: Output, engine: str) -> Manifest | None:

@@ -15,8 +15,8 @@ from ..grammar.compiled import Compiled, Item
 from ..grammar.spec.document import to_yaml
 from ..grammar.words import show
 from . import grids, manifest
-from .folder import Files
 from .manifest import Output
+from .staging import Files
 from .terminal import summary
 
 _TEMPLATES = Path(__file__).parent / "templates"

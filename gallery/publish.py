@@ -2,42 +2,55 @@
 
 import hashlib
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..backends.vegalite.bundle import javascript
 from ..grammar.arrays import texts
 from ..grammar.compiled import Compiled
 from ..grammar.csvtext import to_csv
+from ..grammar.errors import quoted
 from . import folder, manifest, pages, results
 from .drawings import Drawings
-from .folder import Files
+from .folder import NewReport
 from .manifest import Manifest
+from .origins import Origin
+from .staging import Files
+
+
+@dataclass(frozen=True)
+class Published:
+    manifests: dict[str, Manifest]
+    notes: list[str]
+    """Where each edited file that was in the way is now."""
 
 
 def publish(
-    reports: list[tuple[Compiled, Drawings]],
+    reports: list[tuple[Compiled, Drawings, Origin]],
     out: Path,
     engine: str,
     vega: bytes | None,
     progress: Callable[[str, int, int], None] = lambda *_: None,
-) -> dict[str, Manifest]:
+) -> Published:
     """Every figure must have been begun. `vega` is the script that interactive charts need."""
     pages.load_templates()
-    futures = [future for _, drawings in reports for _, future in drawings.begun.values()]
+    futures = [future for _, drawings, _ in reports for _, future in drawings.begun.values()]
     for done, future in enumerate(futures):
         progress("Drawing", done, len(futures))
         future.result()
-    contents, made = {}, {}
-    for compiled, drawings in reports:
-        contents[compiled.name], made[compiled.name] = _report(compiled, drawings, vega, engine)
+    new = {
+        compiled.name: NewReport(*_report(compiled, drawings, vega, engine), origin)
+        for compiled, drawings, origin in reports
+    }
 
     def shared(manifests: dict[str, Manifest]) -> Files:
         cards = {name: found.card for name, found in manifests.items()}
         needed = any(card["interactive"] for card in cards.values())
         return pages.index(cards) | ({manifest.SCRIPT: vega or javascript()} if needed else {})
 
-    folder.commit(out, contents, shared, made)
-    return made
+    set_aside = folder.commit(out, new, shared)
+    notes = [f"{quoted(old, 300)} was edited, and is kept as {quoted(kept, 300)}." for old, kept in set_aside.items()]
+    return Published({name: report.manifest for name, report in new.items()}, notes)
 
 
 def _report(compiled: Compiled, drawings: Drawings, vega: bytes | None, engine: str) -> tuple[Files, Manifest]:

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,10 @@ from ..grammar.compiled import Compiled, Item
 from ..grammar.data.view import Slice
 from ..grammar.errors import SpecError, quoted
 from ..grammar.version import FORMAT_VERSION
+from . import signals
+
+_OPENING = re.compile(rb'\{\s+"version": \d+,\s+(.*\n){1,5} "provenance": \{"modelgram": ')
+"""How `to_json` begins."""
 
 
 def _slice(part: Slice | None) -> dict[str, str] | None:
@@ -75,16 +80,40 @@ def results(compiled: Compiled, figures: Mapping[str, list[str]] | None = None) 
 
 
 def write(path: Path, compiled: Compiled) -> None:
-    """Only results may be replaced, and in one step."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    """Only results may be replaced."""
+    content = to_json(results(compiled))
     try:
-        if path.exists() and path.stat().st_size and b'"provenance"' not in path.read_bytes():
+        if path.exists() and not path.is_file():
+            # A pipe or a device, such as `/dev/stdout`, is written to and not replaced.
+            path.write_bytes(content)
+        elif path.exists() and not _may_replace(path.read_bytes()):
             raise SpecError(f"{quoted(path, 300)} exists and does not hold results. Name another file.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(to_json(results(compiled)))
-        draft.replace(path)
+        else:
+            _write_in_one_step(path.resolve(), content)
     except OSError as error:
         raise SpecError(f"cannot write {quoted(path, 300)}: {error.strerror}.") from None
+
+
+def _may_replace(content: bytes) -> bool:
+    """Whether it is blank, or results: reformatted perhaps, or with a merge's conflict in them."""
+    if not content.strip() or _OPENING.match(content):
+        return True
+    try:
+        found = json.loads(content)
+        return "modelgram" in found["provenance"] and found.keys() >= {"version", "metrics", "checks"}
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return False
+
+
+def _write_in_one_step(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    with signals.held_back(*signals.TERMINATING):
+        try:
+            draft.write_bytes(content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 def to_json(content: dict[str, Any]) -> bytes:

@@ -73,6 +73,7 @@ def compile_spec(
             name,
             spec.title or name,
             spec.description,
+            str(spec.outcome.column),
             _about(study),
             document.text,
             {

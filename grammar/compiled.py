@@ -62,6 +62,8 @@ class Compiled:
     name: str
     title: str
     description: str
+    outcome: str
+    """The outcome's column."""
     about: str
     """What the outcome and the event are, in words."""
     spec_text: str

@@ -9,7 +9,7 @@ import typer
 
 from .grammar.errors import SpecError
 from .grammar.version import __version__
-from .runs import Run, build_site, named_specs, progress_bar
+from .runs import Run, build_site, named_specs, progress_bar, up_to_date
 
 Backend = StrEnum("Backend", ["plotnine", "vegalite", "ggplot2"])
 Format = StrEnum("Format", ["png", "svg", "pdf"])
@@ -55,7 +55,7 @@ def build(
     allow_code: AllowCode = False,
     engine: EngineOption = Engine.duckdb,
     jobs: Annotated[int | None, typer.Option(min=1, help="Processes that draw. [default: every core]")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Ignore what an earlier build kept.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Compute and draw everything again.")] = False,
     single_file: Annotated[
         bool, typer.Option("--single-file", help="Also write report.html, which stands alone.")
     ] = False,
@@ -66,19 +66,15 @@ def build(
 
     chosen: Any = tuple(map(str, backend or [Backend.plotnine])), tuple(map(str, format or [Format.png]))
     output = manifest.Output(chosen[0], chosen[1], single_file, markdown)
-    named = named_specs(specs)
-    kept = {}
-    if not force and manifest.shared_intact(out):
-        kept = {
-            name: found
-            for name, path in named.items()
-            if (found := manifest.current(out / name, path, data, output, str(engine)))
-        }
-    pending = {name: path for name, path in named.items() if name not in kept}
-    made = build_site(pending, out, output, Run(data, allow_code, engine), jobs, force) if pending else {}
-    cards = [(kept | made)[name].card for name in named]
+    named, run = named_specs(specs), Run(data, allow_code, engine)
+    manifests = {} if force else up_to_date(named, out, output, run)
     page = out / next(iter(named)) / "index.html" if len(named) == 1 else out / "index.html"
-    _conclude(cards, f"{'Wrote' if made else 'Up to date:'} {page}")
+    closing_lines = [f"Up to date: {page}"]
+    if pending := {name: spec for name, spec in named.items() if name not in manifests}:
+        published = build_site(pending, out, output, run, jobs, force)
+        manifests |= published.manifests
+        closing_lines = [*(f"note: {note}" for note in published.notes), f"Wrote {page}"]
+    _conclude([manifests[name].card for name in named], *closing_lines)
 
 
 @app.command()
@@ -113,7 +109,7 @@ def validate(
     named = named_specs(specs)
     with progress_bar() as progress:
         Run(data, allow_code, engine).compile(named, lambda _: lambda _: None, progress)
-    print("\n".join(f"{path}: valid" for path in named.values()))
+    print("\n".join(f"{spec.path}: valid" for spec in named.values()))
 
 
 @app.command()

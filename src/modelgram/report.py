@@ -1,6 +1,7 @@
 """What the Python API returns."""
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from .backends.vegalite.bundle import javascript
 from .gallery import pages, results
 from .gallery.drawings import drawings_for
 from .gallery.manifest import Output
+from .gallery.origins import Source
 from .gallery.publish import publish
 from .gallery.terminal import summary
 from .grammar.compiled import Compiled, Item
@@ -84,8 +86,8 @@ class Result:
 class Report:
     """The results of a spec. Iterating gives each `Result`; `report["decile"]` gives one over the whole data."""
 
-    def __init__(self, compiled: Compiled, engine: str) -> None:
-        self._compiled, self._engine = compiled, engine
+    def __init__(self, compiled: Compiled, engine: str, source: Source | None = None) -> None:
+        self._compiled, self._engine, self._source = compiled, engine, source or Source()
         self.notes = compiled.notes
         self.passed = not any(verdict.failed for verdict in compiled.verdicts)
         """Whether the command line would exit with 0."""
@@ -153,7 +155,9 @@ class Report:
         for item in items:
             drawings.begin(item)
         vega = javascript() if "vegalite" in output.backends else None
-        publish([(self._compiled, drawings)], Path(out), self._engine, vega)
+        origin = self._source.seen_from(Path(out))
+        for note in publish([(self._compiled, drawings, origin)], Path(out), self._engine, vega).notes:
+            warnings.warn(note, stacklevel=2)
         return Path(out, self._compiled.name, "index.html")
 
     def __repr__(self) -> str:

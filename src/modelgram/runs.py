@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,34 +12,62 @@ from .grammar.errors import Problems, SpecError, listing, quoted
 
 if TYPE_CHECKING:
     from .gallery.manifest import Manifest, Output
+    from .gallery.publish import Published
     from .grammar.compile import Progress, Ready
     from .grammar.compiled import Compiled
     from .grammar.sourcing import Inputs
+    from .grammar.spec.document import Document
 
 
-def named_specs(specs: list[Path]) -> dict[str, Path]:
+@dataclass
+class SpecFile:
+    path: Path
+
+    @cached_property
+    def document(self) -> "Document":
+        """It is read once, since it may be a pipe."""
+        from .grammar.spec import document
+
+        return document.read(self.path)
+
+    @property
+    def name(self) -> str:
+        """Of its report's folder. A spec that cannot be read is reported later, with the faults of the others."""
+        from .gallery.origins import folder_name, name_in
+
+        with suppress(SpecError):
+            return folder_name(name_in(self.document) or self.path.stem)
+        return folder_name(self.path.stem)
+
+    def is_same(self, other: "SpecFile") -> bool:
+        """Links to one file from two folders are two specs, since a spec's paths start from its folder."""
+        same_folder = self.path.parent.resolve() == other.path.parent.resolve()
+        return same_folder and self.path.resolve() == other.path.resolve()
+
+
+def named_specs(given: list[Path]) -> dict[str, SpecFile]:
     """Each spec under the name of its report's folder."""
-    from .gallery.manifest import SHARED
-    from .grammar.names import slug
-
-    named: dict[str, Path] = {}
-    for given in specs:
-        paths = (
-            sorted(p for p in given.iterdir() if p.suffix.lower() in (".yaml", ".yml") and p.name[0] != ".")
-            if given.is_dir()
-            else [given]
-        )
-        if not paths:
-            raise SpecError(f"{quoted(given, 300)} holds no `.yaml` file.")
-        for path in paths:
-            name = slug(path.stem) + "_" * (slug(path.stem).lower() in SHARED)
-            twin = next((other for known, other in named.items() if known.lower() == name.lower()), None)
-            if twin and twin.resolve() != path.resolve():
-                raise SpecError(
-                    f"{listing([twin, path])} would both be written to the folder {quoted(name)}. Rename one."
-                )
-            named[name] = path
+    named: dict[str, SpecFile] = {}
+    for spec in (SpecFile(path) for place in given for path in _specs_at(place)):
+        name = spec.name
+        twin = next((other for known, other in named.items() if known.lower() == name.lower()), None)
+        if twin is None:
+            named[name] = spec
+        elif not twin.is_same(spec):
+            raise SpecError(
+                f"{listing([twin.path, spec.path])} would both be written to the folder {quoted(name)}. "
+                "Rename one, or give it a `name` of its own."
+            )
     return named
+
+
+def _specs_at(place: Path) -> list[Path]:
+    if not place.is_dir():
+        return [place]
+    paths = [path for path in place.iterdir() if path.suffix.lower() in (".yaml", ".yml") and path.name[0] != "."]
+    if not paths:
+        raise SpecError(f"{quoted(place, 300)} holds no `.yaml` file.")
+    return sorted(paths)
 
 
 @dataclass(frozen=True)
@@ -55,26 +84,41 @@ class Run:
         return Inputs(spec.parent, self.data, None, self.allow_code, self.engine.value)
 
     def compile(
-        self, named: dict[str, Path], ready: "Callable[[str], Ready | None]", progress: "Progress"
+        self, named: dict[str, SpecFile], ready: "Callable[[str], Ready | None]", progress: "Progress"
     ) -> "list[Compiled]":
         from .grammar.compile import compile_spec
-        from .grammar.spec import document
 
         problems, reports = Problems(), []
-        for name, path in named.items():
+        for name, spec in named.items():
             with problems.gather():
-                reports.append(compile_spec(document.read(path), self.inputs(path), name, ready(name), progress))
+                reports.append(compile_spec(spec.document, self.inputs(spec.path), name, ready(name), progress))
         problems.check()
         return reports
 
 
+def up_to_date(named: dict[str, SpecFile], out: Path, output: "Output", run: Run) -> "dict[str, Manifest]":
+    """The reports for which building again would write the very same files."""
+    from .gallery import manifest, origins, record
+
+    site = record.read(out)
+    if not site.is_intact(out):
+        return {}
+    current = {}
+    for name, spec in named.items():
+        is_owner = name in site.origins and origins.Source(spec.path).seen_from(out).is_same_spec(site.origins[name])
+        if is_owner and (found := manifest.current(out / name, spec.path, run.data, output, str(run.engine))):
+            current[name] = found
+    return current
+
+
 def build_site(
-    named: dict[str, Path], out: Path, output: "Output", run: Run, jobs: int | None, force: bool
-) -> "dict[str, Manifest]":
+    named: dict[str, SpecFile], out: Path, output: "Output", run: Run, jobs: int | None, force: bool
+) -> "Published":
     from concurrent.futures import ThreadPoolExecutor
 
     from .backends.studio import shared
     from .backends.vegalite.bundle import javascript
+    from .gallery import origins
     from .gallery.drawings import drawings_for
 
     studio = shared(jobs)
@@ -86,8 +130,8 @@ def build_site(
         reports = run.compile(named, lambda name: drawings[name].begin, progress)
         from .gallery.publish import publish
 
-        pairs = [(report, drawings[report.name]) for report in reports]
-        return publish(pairs, out, run.engine.value, vega.result() if vega else None, progress)
+        begun = [(own, drawings[own.name], origins.Source(named[own.name].path).seen_from(out)) for own in reports]
+        return publish(begun, out, run.engine.value, vega.result() if vega else None, progress)
 
 
 @contextmanager

@@ -87,8 +87,9 @@ from modelgram.gallery import folder
 step, number, swaps = sys.argv[1], int(sys.argv[2]), sys.argv[3] == "True"
 real = getattr(folder, step)
 def struck(*arguments):
-    real(*arguments)
+    result = real(*arguments)
     os.kill(os.getpid(), number)
+    return result
 setattr(folder, step, struck)
 if not swaps:
     folder._exchange = lambda *_: False
@@ -103,13 +104,17 @@ sys.exit(cli.run(["build", "s.yaml", "--backend", "ggplot2"]))
         ("_swap", signal.SIGKILL, True, 1),
         ("_stage", signal.SIGINT, True, 0),
         ("_swap", signal.SIGINT, False, 1),
+        ("_stage", signal.SIGTERM, True, 1),
+        ("_swap", signal.SIGHUP, False, 1),
     ],
 )
 def test_a_build_that_is_killed_or_interrupted(sites, cli, step, number, swaps, ends_as):
     ran = subprocess.run(
         [sys.executable, "-c", STRIKE, step, str(int(number)), str(swaps)], capture_output=True, text=True
     )
-    assert (ran.returncode in (-9, 130), "Traceback" in ran.stderr) == (True, False)
+    assert (ran.returncode in (-number, 130), "Traceback" in ran.stderr) == (True, False)
+    if number != signal.SIGKILL:
+        assert set(os.listdir("site/.modelgram")) <= {"lock", "site.json"}
     assert contents("site") == sites[ends_as]
     assert (cli("build", "s.yaml", *QUICK)[0], contents("site")) == (0, sites[1])
 

@@ -82,6 +82,32 @@ def test_our_own_version_changed(rebuild, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "redrawn"), [("s/figures/roc.R", ["roc"]), ("s/results.json", []), ("index.html", [])]
 )
-def test_an_output_was_damaged(rebuild, here, name, redrawn):
-    (here / "site" / name).write_text("damaged")
+def test_an_output_was_deleted(rebuild, here, name, redrawn):
+    (here / "site" / name).unlink()
     assert rebuild() == redrawn
+
+
+def test_a_report_was_put_back_from_an_earlier_site(rebuild, here):
+    """As by `git checkout`. The index must not go on showing the later numbers."""
+    shutil.copytree("site/s", "earlier")
+    loans(100, 1).to_csv("d.csv")
+    rebuild()
+    loans(100).to_csv("d.csv")
+    shutil.rmtree("site/s")
+    shutil.copytree("earlier", "site/s")
+    assert rebuild() == []
+
+
+def test_the_spec_and_its_reports_folder_were_both_renamed(rebuild, here, cli):
+    (here / "s.yaml").rename("t.yaml")
+    (here / "site/s").rename("site/t")
+    assert cli("build", "t.yaml", "--backend", "ggplot2")[1].startswith("t: 100 rows")
+
+
+@pytest.mark.parametrize("record", ["tool-{}.dist-info", "tool-{}-py3.11.egg-info"])
+def test_a_library_was_upgraded(here, monkeypatch, record):
+    monkeypatch.syspath_prepend(here)
+    (here / record.format(1)).mkdir()
+    before = manifest.toolchain.__wrapped__()
+    (here / record.format(1)).rename(record.format(2))
+    assert manifest.toolchain.__wrapped__() != before

@@ -52,3 +52,10 @@ def test_results_show_themselves_in_a_notebook(tmp_path):
     NotebookClient(notebook, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
     shown = [output["data"]["text/html"] for cell in notebook.cells for output in cell.outputs]
     assert [(html.count("data:image/png"), "<table" in html) for html in shown] == [(1, False), (0, True), (3, True)]
+
+
+def test_one_line_takes_the_keys_of_data_and_a_name(here):
+    order = ["south", "north", "east"]
+    report = mg.segment(D, outcome="y", score="s", by=["region", "k"], levels={"region": order}, name="mine")
+    assert report["segment-region"].table.segment.tolist() == order
+    assert report.save(backends="ggplot2").parent.name == "mine"

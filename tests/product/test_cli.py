@@ -103,3 +103,19 @@ def test_the_schema_takes_the_examples_and_their_expansions(cli):
     validator.validate(yaml.safe_load(cli("expand", "s.yaml")[1]))
     for wrong in ({"diagnostics": ["decil"]}, {"diagnostics": [{"decile": {"grups": 3}}]}, {"theme": "pink"}):
         assert not validator.is_valid({"outcome": "y"} | wrong)
+
+
+@pytest.mark.parametrize("text", ['"provenance","score"\nbank,1\n', '{"provenance": {"modelgram": "0.1.0"}}', HEAD])
+def test_results_never_replace_another_kind_of_file(here, cli, text):
+    (here / "mine").write_text(text)
+    assert (cli("check", "s.yaml", "--results", "mine")[0], (here / "mine").read_text()) == (2, text)
+
+
+def test_results_replace_results_however_they_were_kept(here, cli):
+    cli("check", "s.yaml", "--results", "kept.json")
+    written = (here / "kept.json").read_text()
+    (here / "link.json").symlink_to("kept.json")
+    conflicted = written.replace(' "provenance"', '<<<<<<< HEAD\n "provenance"').replace("\n", "\r\n")
+    for text in (json.dumps(json.loads(written), indent=4, sort_keys=True), conflicted, ""):
+        (here / "kept.json").write_text(text)
+        assert (cli("check", "s.yaml", "--results", "link.json")[0], (here / "kept.json").read_text()) == (0, written)
