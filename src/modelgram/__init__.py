@@ -6,6 +6,7 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from . import checkout  # noqa: F401 (it must come before the folders that it checks)
 from .grammar.errors import SpecError
 from .grammar.version import __version__
 

@@ -1,8 +1,16 @@
 """The `modelgram` program."""
 
 import gc
+import io
 import os
 import sys
+
+
+def _set_encodings() -> None:
+    """A terminal keeps its own. Files and pipes get UTF-8, which is what specs and pull requests are read as."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
 
 
 def main() -> None:
@@ -14,8 +22,7 @@ def main() -> None:
     # Importing plotnine is the longest step of a small build, so it starts before the arguments are even parsed.
     if sys.argv[1:2] == ["build"] and not any(word.startswith(("--backend", "--jobs", "--help")) for word in sys.argv):
         shared(None).start()
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    _set_encodings()
     try:
         from .cli import run
 

@@ -1,11 +1,14 @@
 import json
+import os
+import re
+import shutil
 import subprocess
 import sys
 
 import jsonschema
 import pytest
 import yaml
-from support import EXAMPLES, SPECS, loans
+from support import EXAMPLES, ROOT, SPECS, loans, program
 
 HEAD = "data: d.csv\noutcome: y\nscore: s\ndiagnostics: [roc, lift_table]\n"
 
@@ -119,3 +122,62 @@ def test_results_replace_results_however_they_were_kept(here, cli):
     for text in (json.dumps(json.loads(written), indent=4, sort_keys=True), conflicted, ""):
         (here / "kept.json").write_text(text)
         assert (cli("check", "s.yaml", "--results", "link.json")[0], (here / "kept.json").read_text()) == (0, written)
+
+
+def test_what_is_redirected_is_utf_8(here, cli):
+    (here / "s.yaml").write_text("data: d.csv\noutcome: y\nmodels: {modèle Ω: s}\ndiagnostics: roc", encoding="utf-8")
+    cli("check", "s.yaml", "--results", "old.json")
+    loans(100, 1).to_csv("d.csv")
+    cli("check", "s.yaml", "--results", "new.json")
+    for arguments in (["expand", "s.yaml"], ["diff", "old.json", "new.json", "--markdown"]):
+        command = [sys.executable, "-m", "modelgram", *arguments]
+        printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+        assert "modèle Ω" in printed.decode()
+
+
+@pytest.mark.parametrize(("arguments", "status"), [(["-m", "modelgram", "--help"], 2), (["-c", "import modelgram"], 1)])
+def test_a_clone_without_symbolic_links(here, arguments, status):
+    (here / "modelgram").mkdir()
+    for path in (ROOT / "src" / "modelgram").glob("*.py"):
+        shutil.copy(path, "modelgram")
+    for name in ("grammar", "backends", "gallery"):
+        (here / "modelgram" / name).write_text(f"../../{name}")
+    ran = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
+    assert (ran.returncode, "core.symlinks=true" in ran.stderr) == (status, True)
+
+
+@pytest.mark.parametrize(
+    ("on_base", "spec", "statuses", "comment"),
+    [
+        (None, HEAD, [0, 0], "nothing to compare with"),
+        ("results", HEAD + "checks: {metric: auc, min: 0.99}", [1, 0], "1 failing now"),
+        ("results", "outcome: nowhere", [2, 0], "could not be computed"),
+        ("damaged", HEAD, [0, 2], None),
+    ],
+    ids=["first", "failed check", "wrong spec", "failed diff"],
+)
+def test_the_manuals_workflow(here, cli, on_base, spec, statuses, comment):
+    (here / "model").mkdir()
+    shutil.copy("d.csv", "model")
+    (here / "model/quarterly.yaml").write_text(spec)
+    if on_base == "results":
+        cli("check", "s.yaml", "--results", "model/results.json")
+    elif on_base == "damaged":
+        (here / "model/results.json").write_text("{")
+    git = [program("git"), "-c", "user.name=Test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
+    for arguments in ("init -q", "add .", "commit -qm Base", "update-ref refs/remotes/origin/main HEAD"):
+        subprocess.run([*git, *arguments.split()], check=True)
+
+    (here / "bin").mkdir()
+    for name, body in {"modelgram": f'"{sys.executable}" -m modelgram "$@"', "gh": 'cat "$5" > "posted-$3"'}.items():
+        (here / "bin" / name).write_text(f"#!/bin/sh\n{body}\n")
+        (here / "bin" / name).chmod(0o755)
+    settings = {"PATH": f"{here / 'bin'}:{os.environ['PATH']}", "GITHUB_BASE_REF": "main", "PR": "7"}
+    (workflow,) = re.findall(r"```yaml\n(on:.*?)```", (ROOT / "docs/ci.md").read_text(encoding="utf-8"), re.DOTALL)
+    steps = yaml.safe_load(workflow)["jobs"]["validate"]["steps"][-2:]
+    ran = [subprocess.run([program("bash"), "-ec", step["run"]], env=os.environ | settings) for step in steps]
+    assert [step.returncode for step in ran] == statuses
+    if comment:
+        assert comment in (here / "posted-7").read_text()
+    else:
+        assert not (here / "posted-7").exists()
