@@ -104,7 +104,7 @@ class Studio:
         _studios.add(self)
 
     def start(self) -> None:
-        if self.workers > 1:
+        if self.workers > 1 or self._connection:
             self._connect()
 
     def _connect(self) -> _Connection:

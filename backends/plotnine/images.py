@@ -3,6 +3,7 @@
 import importlib
 import io
 import warnings
+from functools import cache
 from typing import Any
 
 import matplotlib as mpl
@@ -26,7 +27,19 @@ _SETTINGS: Any = {
 _NO_CLOCK: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
+@cache
+def _load_backend() -> None:
+    """The first figure loads pyplot's backend, whose own settings must not be undone with ours.
+
+    In a notebook, they are what makes the user's later plots show.
+    """
+    import matplotlib.pyplot as plt
+
+    plt.close(plt.figure())
+
+
 def render(job: Job) -> Drawn:
+    _load_backend()
     with mpl.rc_context(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         # The user's own style must not reach a report.

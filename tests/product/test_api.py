@@ -41,16 +41,20 @@ def test_results_are_found_by_class_and_slice():
         example("penguins")["roc"]
 
 
-def test_results_show_themselves_in_a_notebook(tmp_path):
+def test_results_show_themselves_in_a_notebook(tmp_path, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND")
     cells = [
         f"import sys; sys.path.append({str(ROOT / 'tests')!r})\nimport modelgram as mg, support\nd = support.loans()",
         "mg.roc(d, outcome='y', score='s')",
         "mg.lift_table(d, outcome='y', score='s')",
         "support.build(d, 'summary', 'roc', 'lift', 'gains')",
+        "import matplotlib.pyplot as plt\nplt.plot([1, 2]);",
     ]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
     NotebookClient(notebook, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
-    shown = [output["data"]["text/html"] for cell in notebook.cells for output in cell.outputs]
+    *ours, users_own = [output["data"] for cell in notebook.cells for output in cell.outputs]
+    assert "image/png" in users_own
+    shown = [data["text/html"] for data in ours]
     assert [(html.count("data:image/png"), "<table" in html) for html in shown] == [(1, False), (0, True), (3, True)]
 
 
