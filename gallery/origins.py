@@ -10,12 +10,14 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..grammar.errors import SpecError, quoted
 from ..grammar.names import slug
-from ..grammar.spec import document
 from .manifest import SHARED
+
+if TYPE_CHECKING:
+    from ..grammar.spec.document import Document
 
 Route = list[str]
 Provenance = dict[str, Any]
@@ -28,7 +30,7 @@ def folder_name(name: str) -> str:
     return f"{safe}_" if safe.lower() in SHARED else safe
 
 
-def name_in(spec: document.Document) -> str | None:
+def name_in(spec: "Document") -> str | None:
     """The spec's `name`. It is read before the spec is validated, which is where any fault in it is reported."""
     node = spec.root.value.get("name") if isinstance(spec.root.value, dict) else None
     return node.value if node and isinstance(node.value, str) else None
@@ -135,6 +137,8 @@ def _provenance(results: Path) -> Provenance:
 
 
 def _has_another_name(spec: Path, name: str) -> bool:
+    from ..grammar.spec import document
+
     try:
         return folder_name(name_in(document.read(spec)) or spec.stem).lower() != name.lower()
     except SpecError:

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .grammar import limits
 from .grammar.errors import Problems, SpecError, listing, quoted
 
 if TYPE_CHECKING:
@@ -35,9 +36,17 @@ class SpecFile:
         """Of its report's folder. A spec that cannot be read is reported later, with the faults of the others."""
         from .gallery.origins import folder_name, name_in
 
-        with suppress(SpecError):
-            return folder_name(name_in(self.document) or self.path.stem)
+        with suppress(SpecError, OSError):
+            if self._may_have_a_name():
+                return folder_name(name_in(self.document) or self.path.stem)
         return folder_name(self.path.stem)
+
+    def _may_have_a_name(self) -> bool:
+        """Most specs have none, and importing the YAML parser would add a tenth to a rebuild that does nothing."""
+        if not self.path.is_file():
+            return True
+        with self.path.open("rb") as file:
+            return b"name" in file.read(limits.SPEC_BYTES)
 
     def is_same(self, other: "SpecFile") -> bool:
         """Links to one file from two folders are two specs, since a spec's paths start from its folder."""

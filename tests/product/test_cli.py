@@ -49,7 +49,8 @@ def test_a_mistake_gives_two(here, cli, command):
     assert (status, "Did you mean `d.csv`?" in printed, (here / "site").exists()) == (2, True, False)
 
 
-def test_commands_import_only_what_they_use():
+def test_commands_import_only_what_they_use(here):
+    (here / "s.yaml").write_text(HEAD + "name: mine")
     assert not imported("--help") & {"numpy", "pydantic", "duckdb", "rich"}
     assert not imported("build", "s.yaml", "--backend", "vegalite") & {"matplotlib", "plotnine"}
     assert not imported("build", "s.yaml", "--backend", "vegalite") & {"numpy", "duckdb"}
