@@ -28,9 +28,7 @@ class _File:
     def _parse(self, path: Path) -> Any:
         try:
             return self._rdata.parser.parse_file(path)
-        except (ValueError, NotImplementedError, AssertionError, IndexError) as error:
-            if "file format" in str(error):
-                raise
+        except (ValueError, NotImplementedError, AssertionError, IndexError):
             from . import rworkspace
 
             return rworkspace.parse(path)

@@ -7,6 +7,7 @@ know and that is laid out alike. This rests on a private class of `rdata`, so it
 import bz2
 import gzip
 import lzma
+import re
 from pathlib import Path
 from typing import Any
 
@@ -46,5 +47,8 @@ def parse(path: Path) -> Any:
     content = path.read_bytes()
     if unpacker := _UNPACKERS.get(content[:2]):
         content = unpacker.decompress(content)
-    records = memoryview(content.partition(b"X\n")[2])
+    opening = re.match(rb"(RDX[23]\n)?X\n", content)
+    if not opening:
+        raise ValueError("it is not in the format that `save` and `saveRDS` write by default.")
+    records = memoryview(content)[opening.end() :]
     return _Parser(records, expand_altrep=True, altrep_constructor_dict=DEFAULT_ALTREP_MAP).parse_all()
