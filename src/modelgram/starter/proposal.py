@@ -1,0 +1,124 @@
+"""Settles what a first spec says, and what it asks."""
+
+from dataclasses import dataclass, field, replace
+
+from ..grammar.data.outcome import obvious_event
+from . import names, outcomes, tallies
+from .matching import NO_CLASS, Match
+from .outputs import Output, find_outputs, likeliest_outputs, predicted_classes
+from .sample import Column
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    candidates: list[Column]
+    key: str
+    """The key of the spec that takes the answer."""
+
+
+@dataclass(frozen=True)
+class Proposal:
+    outcome: Column | None = None
+    amount: bool = False
+    scores: dict[str, Column] = field(default_factory=dict)
+    """By the canonical label of their class, or under `NO_CLASS`."""
+    weight: Column | None = None
+    exposure: Column | None = None
+    questions: list[Question] = field(default_factory=list)
+    """While there is one, the spec is written so that it does not build."""
+
+    @property
+    def needs_event(self) -> bool:
+        """Whether the user has yet to say which label is the event."""
+        if self.outcome is None or self.amount or not self.outcome.labels or obvious_event(self.outcome.labels):
+            return False
+        if self.outcome.numeric and len(self.outcome.labels) > 2:
+            return False  # These may be counts, and the question about the score covers them.
+        return set(self.scores) <= {NO_CLASS}
+
+    @property
+    def complete(self) -> bool:
+        return not self.questions and not self.needs_event
+
+
+def propose(columns: list[Column]) -> Proposal:
+    predicted = predicted_classes(columns)
+    likeliest = likeliest_outputs(find_outputs(columns, predicted))
+    ranks = outcomes.possible_outcomes(columns, likeliest, predicted)
+    if len(likeliest) != 1:
+        return _without_a_score(columns, likeliest, ranks)
+
+    (output,) = likeliest
+    if output.rank and len(output.scores) == 1 and (tally := tallies.find_tally(columns, output.scores[0])):
+        return _ask_about_mixing(_of_tally(tally, output.scores[0]), columns)
+
+    candidates = outcomes.candidates_for(output, ranks, predicted)
+    chosen = outcomes.choose(candidates, output)
+    if chosen is None:
+        return _without_an_outcome(candidates, output)
+    if chosen.doubt:
+        question = Question(f"Is this the score? {chosen.doubt}", output.scores, "score")
+        return Proposal(chosen.outcome, _is_plain_amount(chosen.outcome), questions=[question])
+    return _ask_about_mixing(_ask_about_weights(chosen, columns), columns)
+
+
+def _is_plain_amount(outcome: Column | None) -> bool:
+    return outcome is not None and outcome.numeric and len(outcome.distinct) > 10
+
+
+def _without_a_score(columns: list[Column], outputs: list[Output], ranks: dict[Column, names.OutcomeRank]) -> Proposal:
+    outcome = outcomes.outcome_by_name(ranks)
+    scores = [score for output in outputs for score in output.scores]
+    if not scores:
+        numbers = [column for column in columns if column.numeric and not outcomes.is_identifier(column)]
+        scores = sorted((c for c in numbers if c is not outcome), key=lambda column: -names.score_rank(column.name))
+    questions = [Question("Which column is the score? For several, use `models`.", scores, "score")]
+    if outcome is None:
+        questions.append(Question("Which column is the outcome?", list(ranks), "outcome"))
+    return Proposal(outcome, _is_plain_amount(outcome), questions=questions)
+
+
+def _without_an_outcome(candidates: list[outcomes.Candidate], output: Output) -> Proposal:
+    """The score is asked for too, since the class that it is for depends on the outcome."""
+    text = "Which column is the outcome?"
+    if not candidates:
+        text += " Every column looks like a prediction or an identifier."
+    elif candidates[0].follows:
+        text += " The first follows exactly from the score, as a predicted class does."
+    return Proposal(
+        questions=[
+            Question(text, [candidate.column for candidate in candidates], "outcome"),
+            Question("Is this the score of that outcome?", output.scores, "score"),
+        ]
+    )
+
+
+def _of_tally(tally: tallies.Tally, score: Column) -> Proposal:
+    if tally.event:
+        return Proposal(tally.outcome, scores={tally.event: score}, weight=tally.cases)
+    proposal = Proposal(tally.outcome, amount=True, scores={NO_CLASS: score})
+    if tally.outcome.whole:
+        return replace(proposal, exposure=tally.cases)
+    return replace(proposal, weight=tally.cases)
+
+
+def _ask_about_weights(chosen: Match, columns: list[Column]) -> Proposal:
+    proposal = Proposal(chosen.outcome, chosen.amount, chosen.scores)
+    others = [column for column in columns if column is not chosen.outcome and column not in chosen.scores.values()]
+    weights = tallies.possible_weights(others, chosen.outcome)
+    if not weights:
+        return proposal
+    if any(names.says_exposure(column.name) for column in weights):
+        text = "Is the score a rate for each unit of exposure? If not, leave this out, or make it a `weight`."
+        return replace(proposal, questions=[Question(text, weights, "exposure")])
+    text = "Does a column say how much each row counts for? If not, leave this out."
+    return replace(proposal, questions=[Question(text, weights, "weight")])
+
+
+def _ask_about_mixing(proposal: Proposal, columns: list[Column]) -> Proposal:
+    mixing = tallies.mixing_columns(columns)
+    if not mixing:
+        return proposal
+    text = "Do the rows mix several models or samples? If so, set them apart, or pick one with `data.where`."
+    return replace(proposal, questions=[*proposal.questions, Question(text, mixing, "slices")])
