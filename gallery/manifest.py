@@ -94,8 +94,8 @@ def _libraries() -> list[str]:
 
 
 def recipe(spec: str, inputs: list[tuple[str, str]], output: Output, engine: str) -> str:
-    """`spec` is the SHA-256 of its text, and `inputs` the name and SHA-256 of each data and model file."""
-    return fingerprint(version.__version__, toolchain(), spec, sorted(set(inputs)), output, engine)
+    """`spec` is the SHA-256 of its text, and `inputs` the name and SHA-256 of each file, in the order of use."""
+    return fingerprint(version.__version__, toolchain(), spec, inputs, output, engine)
 
 
 def intact(folder: Path, manifest: Manifest, names: list[str]) -> bool:
@@ -109,13 +109,15 @@ def current(folder: Path, spec: Path, data: str | None, output: Output, engine: 
         return None
     try:
         text = hashlib.sha256(spec.read_text(encoding="utf-8-sig").encode()).hexdigest()
-        found = [
-            (files.shown(path, pattern, spec.parent), path)
-            for pattern in filter(None, manifest.patterns)
-            for path in files.find(pattern, spec.parent)
-        ]
-        found += [(files.shown(path, data, None), path) for path in files.find(data, Path())] if data else []
-        made = recipe(text, [(name, files.sha256(path)) for name, path in found], output, engine)
+        inputs = [file for pattern in manifest.patterns for file in _inputs(pattern, spec.parent, data)]
+        made = recipe(text, inputs, output, engine)
         return manifest if made == manifest.recipe and intact(folder, manifest, list(manifest.files)) else None
     except (OSError, ValueError):
         return None
+
+
+def _inputs(pattern: str, base: Path, data: str | None) -> list[tuple[str, str]]:
+    """A blank pattern stands for `data`, which starts at the working folder."""
+    if pattern:
+        return [(files.shown(path, pattern, base), files.sha256(path)) for path in files.find(pattern, base)]
+    return [(files.shown(path, str(data), None), files.sha256(path)) for path in files.find(str(data), Path())]

@@ -68,13 +68,11 @@ def _report(compiled: Compiled, drawings: Drawings, vega: bytes | None, engine: 
     flat = [row | {"slice": "".join(f"{k}: {v}" for k, v in (row["slice"] or {}).items())} for row in found["metrics"]]
     content["tables/metrics.csv"] = to_csv({name: texts(row[name] for row in flat) for name in flat[0]})
     content |= pages.report(compiled, figures, content, drawings.output, vega)
-    traced = [file for files in compiled.provenance.values() if isinstance(files, list) for file in files]
-    inputs = [(file["path"], file["sha256"]) for file in traced]
     made = Manifest(
         {name: hashlib.sha256(data).hexdigest() for name, data in content.items()},
         records,
         compiled.patterns,
-        manifest.recipe(compiled.provenance["spec"]["sha256"], inputs, drawings.output, engine),
+        manifest.recipe(compiled.provenance["spec"]["sha256"], compiled.inputs, drawings.output, engine),
         pages.card(compiled, figures) | {"interactive": vega is not None, "markdown": drawings.output.markdown},
     )
     return content | {manifest.NAME: made.to_json()}, made

@@ -82,6 +82,7 @@ def compile_spec(
             }
             | sourcing.traced(),
             sourcing.patterns,
+            sourcing.digests(),
             replace(study.rows, notes=list(dict.fromkeys(study.rows.notes))),
             {model.name: model.color for model in study.setting.models.values()},
             [section for section, _ in sections],

@@ -70,6 +70,8 @@ class Compiled:
     provenance: dict[str, Any]
     patterns: list[str] | None
     """The spec's paths; None where code or objects took part, so that files alone do not settle the results."""
+    inputs: list[tuple[str, str]]
+    """The name and SHA-256 of each file, in the order of `patterns`."""
     rows: Rows
     models: dict[str, str]
     """Each one's colour."""

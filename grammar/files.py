@@ -4,10 +4,12 @@ import glob
 import hashlib
 import itertools
 import os
+import re
 from pathlib import Path
 
 DELTA_LOG = "_delta_log"
 _SCRATCH_ENDINGS = (".crc", ".tmp", ".inprogress", "._copying_", "_$folder$", "~")
+_DOCUMENT = re.compile(r"(readme|licen[cs]e)(\.txt)?|.*\.(md|rst|ya?ml|html?|pdf|docx|png|svg|log|py|ipynb|r|sql|sh)")
 _TABLE_ENDINGS = (".parquet", ".csv", ".tsv", ".jsonl", ".xlsx", ".gz")
 
 
@@ -24,7 +26,8 @@ def find(pattern: str, base: Path) -> list[Path]:
         return sorted(file for file in found if file.suffix in (".json", ".parquet") and file.name[0] != ".")
     found = _files_under(path) if path.is_dir() else _matches(pattern, base)
     top = root(pattern, base)
-    return sorted(file for file in found if file.is_file() and not _is_scratch(file.relative_to(top)))
+    found = [file for file in found if file.is_file() and not _DOCUMENT.fullmatch(file.name.lower())]
+    return sorted(file for file in found if not _is_scratch(file.relative_to(top)))
 
 
 def _files_under(folder: Path) -> list[Path]:

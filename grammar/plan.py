@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from . import catalog, values, words
-from .data.outcome import canonical
-from .data.spelling import fold
+from .data.spelling import canonical, fold
 from .data.view import Slice
 from .errors import Location, Problems, SpecError, choices, listing, quoted
 from .layout.marks import names_in

@@ -55,12 +55,15 @@ class Sourcing:
     def traced(self) -> dict[str, list[dict[str, str]]]:
         """The files that the results depend on, by role."""
         found: dict[str, list[dict[str, str]]] = {"data": []}
-        for file in self._traced:
-            try:
-                found.setdefault(file.role, []).append({"path": file.name, "sha256": file.digest.result()})
-            except OSError as error:
-                raise SpecError(f"cannot read {quoted(file.name, 300)}: {error.strerror}.") from None
+        for file, (name, digest) in zip(self._traced, self.digests(), strict=True):
+            found.setdefault(file.role, []).append({"path": name, "sha256": digest})
         return found
+
+    def digests(self) -> list[tuple[str, str]]:
+        try:
+            return [(file.name, file.digest.result()) for file in self._traced]
+        except OSError as error:
+            raise SpecError(f"cannot read {quoted(error.filename, 300)}: {error.strerror}.") from None
 
     def trace(self, role: str, paths: list[Path], pattern: str, in_spec: bool, settles: bool) -> None:
         """To be called before the files are read. `settles` if those files alone fix the result."""

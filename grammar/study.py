@@ -6,6 +6,7 @@ from . import limits, uses
 from .data.census import Rows
 from .data.column import Use
 from .data.engine import Engine
+from .data.predicted import refuse_predicted_outcome
 from .data.prepare import Prepared, prepare
 from .data.reference import Reference
 from .data.requests import COUNT, Store
@@ -56,6 +57,7 @@ def open_study(spec: Spec, sourcing: Sourcing) -> Study:
 
     fields = [use for use in used if use.need != "number" and use.at[:1] != ("outcome",)]
     prepared = prepare(spec, engine, columns, entries, fields, spare)
+    refuse_predicted_outcome(engine, prepared)
     slices, slicings = _slices(engine, prepared, problems)
     references = {}
     for at, given in walk(spec):
@@ -65,7 +67,9 @@ def open_study(spec: Spec, sourcing: Sourcing) -> Study:
                 inherited = {k: getattr(spec.data, k) for k in {"where", "columns", "read"} - given.model_fields_set}
                 other = sourcing.table(given.model_copy(update=inherited), None, reference.uses(), at)
                 relation, count = reference.prepare(other, prepared.rows.notes)
-                references[given.model_dump_json()] = Store(other.engine, relation, count, slicings, {})
+                references[given.model_dump_json(exclude_unset=True)] = Store(
+                    other.engine, relation, count, slicings, {}
+                )
     store = Store(engine, prepared.relation, prepared.rows.used, slicings, prepared.blame)
     return Study(spec, prepared.setting, prepared.rows, slices, store, references, problems)
 

@@ -32,8 +32,10 @@ MONTH_PATTERNS = (
 )
 
 
-def date_like(value: object) -> bool:
-    return any(parse(re.sub(_TIME_OF_DAY, "", str(value).strip()), pattern) for pattern in _DAY_PATTERNS)
+def date_like(value: str) -> bool:
+    if not re.search(r"\d", value) or re.fullmatch(r"[-+]?\d*\.?\d*", value):
+        return False
+    return any(parse(re.sub(_TIME_OF_DAY, "", value.strip()), pattern) for pattern in _DAY_PATTERNS)
 
 
 def parse(value: str, pattern: str) -> datetime.datetime | None:

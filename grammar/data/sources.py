@@ -24,7 +24,6 @@ _ENDINGS: dict[FileFormat, tuple[str, ...]] = {
     "spss": (".sav", ".zsav", ".por"),
 }
 _PARQUET_CODEC = re.compile(r"(?<=\.parquet)\.(gzip|snappy|zstd?|lz4|brotli|br)$")
-_DOCUMENT = re.compile(r"(readme|licen[cs]e)(\.txt)?|.*\.(md|rst|ya?ml|html?|pdf|docx|png|svg|log|py|ipynb|r|sql|sh)")
 _NULL_PARTITIONS = ("__HIVE_DEFAULT_PARTITION__", "NULL")
 
 LOGGED_TABLES = {"Delta": files.DELTA_LOG, "Iceberg": "metadata/*.metadata.json", "Hudi": ".hoodie"}
@@ -89,7 +88,6 @@ def _from_path(pattern: str, base: Path, read: Read) -> Source:
         return Source("delta", read, label, paths, root)
     if not named.is_file():
         _refuse_logged_tables(paths)
-        paths = [path for path in paths if not _DOCUMENT.fullmatch(path.name.lower())]
         _refuse_doubtful_names(paths)
     if not paths:
         beside = sorted(path.name for path in root.iterdir() if _format(path))

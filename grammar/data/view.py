@@ -89,7 +89,7 @@ class View:
 
     def reference(self, data: Data) -> "View":
         """The same model and slice in another population, where only scores, weights and fields are known."""
-        store = self.cell.references[data.model_dump_json()]
+        store = self.cell.references[data.model_dump_json(exclude_unset=True)]
         # A reference is from another time, so a period is compared with all of it.
         part = None if self.cell.slice and self.cell.slice.dated else self.cell.slice
         return replace(self, cell=replace(self.cell, store=store, slice=part, known={}))

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ..arrays import table_of
-from ..data.outcome import canonical
 from ..data.requests import Key
+from ..data.spelling import canonical
 from ..data.view import View
 from ..setting import Setting
 from ..spec.diagnostic import Diagnostic, Recipe

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.outcome import canonical
+from ..data.spelling import canonical
 from ..setting import Field
 
 Series = pd.Series

@@ -17,7 +17,7 @@ from .gallery.origins import Source
 from .gallery.publish import publish
 from .gallery.terminal import summary
 from .grammar.compiled import Compiled, Item
-from .grammar.data.outcome import canonical
+from .grammar.data.spelling import canonical
 from .grammar.errors import SpecError, choices, quoted
 
 if TYPE_CHECKING:

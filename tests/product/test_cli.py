@@ -62,22 +62,6 @@ def test_a_terminal_gets_a_progress_bar(cli, monkeypatch):
     assert "Drawing" in cli("build", "s.yaml", "--backend", "ggplot2")[1]
 
 
-def test_init_builds_as_it_is_where_the_columns_are_obvious(here, cli):
-    loans(100)[["s", "y", "x", "region", "day"]].rename(columns={"s": "PD score", "y": "defaulted"}).to_csv(
-        "my book.csv", sep=";"
-    )
-    assert cli("init", "my book.csv")[0] == 0
-    text = (here / "my book.yaml").read_text()
-    assert (here / text.splitlines()[0].partition("$schema=")[2]).is_file()
-    assert "PD score: Actual over expected" in cli("check", "my book.yaml")[1]
-    assert cli("init", "my book.csv")[0] == 2
-
-
-def test_init_finds_a_score_for_each_class(here, cli):
-    cli("init", SPECS / "data" / "penguins.csv.gz")
-    assert "Gentoo: Actual over expected" in cli("check", "penguins.yaml")[1]
-
-
 def test_an_expanded_spec_passes_the_same_checks(here, cli):
     text = (
         "data: d.csv\noutcome: y\nmodels: {a: s, b: t}\ndiagnostics: [{stability: {reference: d.csv}}]\nchecks: "
@@ -86,12 +70,6 @@ def test_an_expanded_spec_passes_the_same_checks(here, cli):
     (here / "s.yaml").write_text(text)
     (here / "s.yaml").write_text(cli("expand", "s.yaml")[1])
     assert "checks: 2 passed" in cli("check", "s.yaml")[1]
-
-
-def test_init_guesses_nothing_that_is_not_obvious(here, cli):
-    (here / "e.csv").write_text("a,b,status\n.1,.2,good\n.5,.6,bad\n.7,.9,good\n")
-    assert "Fill in" in cli("init", "e.csv")[1]
-    assert yaml.safe_load((here / "e.yaml").read_text()).keys() == {"title", "data", "outcome"}
 
 
 def test_examples_are_copied_but_never_over_a_change(here, cli):

@@ -207,7 +207,6 @@ def test_an_amount_with_few_values():
     assert values_of("r2", {"quality": quality, ".pred": MEAN / 30}) == pytest.approx([r2_score(quality, MEAN / 30)])
 
 
-@pytest.mark.xfail(reason="needs list columns", strict=True)
 def test_spark_vectors():
     def vectors(*columns):
         return [{"type": 1, "size": None, "indices": None, "values": row} for row in np.column_stack(columns).tolist()]
@@ -217,7 +216,6 @@ def test_spark_vectors():
     assert values_of("auc", columns, "d.parquet") == pytest.approx([AUC])
 
 
-@pytest.mark.xfail(reason="needs identical columns to be read as one", strict=True)
 def test_a_repeated_column():
     frame = pd.DataFrame(np.column_stack([Y, P, P, P[::-1]]), columns=["y", "score", "score", "other_score"])
     assert values_of("auc", frame) == pytest.approx([AUC])

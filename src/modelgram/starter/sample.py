@@ -1,13 +1,13 @@
 """The sampled rows, as plain columns."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..grammar.arrays import Array
-from ..grammar.data.outcome import canonical
+from ..grammar.data.spelling import canonical
 from . import names
 
 MOST_CLASSES = 200
@@ -86,11 +86,8 @@ class Column:
 
 
 def tidy(columns: list[Column]) -> list[Column]:
-    """The columns with each list of scores taken apart, and without a last row of totals."""
-    columns = [part for column in columns for part in _taken_apart(column)]
-    if _ends_in_totals(columns):
-        return [replace(column, values=column.values[:-1]) for column in columns]
-    return columns
+    """The columns with each list of scores taken apart."""
+    return [part for column in columns for part in _taken_apart(column)]
 
 
 def _taken_apart(column: Column) -> list[Column]:
@@ -113,15 +110,3 @@ def _taken_apart(column: Column) -> list[Column]:
         Column(f"{column.name}_{index}", "number", values, f"{source}[{index + 1}]")
         for index, values in enumerate(elements.T)
     ]
-
-
-def _ends_in_totals(columns: list[Column]) -> bool:
-    """Whether the last row holds the sums or the means of the others. `build` leaves such a row out."""
-    filled = [column for column in columns if column.numeric and column.present[-1] and column.present.sum() > 3]
-    summaries = 0
-    for column in filled:
-        known = column.values[column.present]
-        others, last = known[:-1], known[-1]
-        if np.ptp(others) > 0 and np.isclose(last, [others.sum(), others.mean()], rtol=1e-3, atol=0).any():
-            summaries += 1
-    return summaries >= 2 and summaries > len(filled) / 2

@@ -69,7 +69,7 @@ def test_a_misspelt_class_is_refused():
 
 
 def test_the_spec_may_spell_a_text_in_any_form_that_looks_the_same():
-    data = D.assign(**{"re\u0301gion": D.region.replace("east", "Île est")})
+    data = D.assign(région=D.region.replace("east", "Île est"))
     decomposed = "I\u0302le\u00a0est"
     source = {"where": f"région <> 'north' or région = '{decomposed}'", "levels": {"région": [decomposed]}}
     assert table(data, {"segment": {"by": "région"}}, source=source).segment.tolist() == ["Île est", "south"]

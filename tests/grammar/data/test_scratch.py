@@ -12,7 +12,7 @@ import pytest
 from support import build, loans, refusal
 
 STRUCK = """
-import os, pathlib, sys
+import os, pathlib, signal, sys
 import modelgram as mg
 from modelgram.grammar.data.duck import Duck
 
@@ -21,6 +21,9 @@ def struck(*_, **__):
     print(copy.read_text(), flush=True)
     os.kill(os.getpid(), int(sys.argv[1]))
 
+# The tests may have been started with these ignored.
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+signal.signal(signal.SIGINT, signal.default_int_handler)
 Duck.define = struck
 mg.build({"outcome": "y", "score": "s"}, data="d.csv")
 """
@@ -35,9 +38,8 @@ def untidy(here):
 def test_only_used_columns_are_copied_and_a_signal_leaves_nothing(untidy, here, number):
     (here / "tmp").mkdir()
     environment = os.environ | {"TMPDIR": str(here / "tmp")}
-    restored = f"import signal; signal.signal({int(number)}, signal.SIG_DFL if {int(number)} != 2 else signal.default_int_handler)\n"
     ran = subprocess.run(
-        [sys.executable, "-c", restored + STRUCK, str(int(number))], env=environment, capture_output=True, text=True
+        [sys.executable, "-c", STRUCK, str(int(number))], env=environment, capture_output=True, text=True
     )
     assert (ran.returncode, "0.75" in ran.stdout, "Ada" in ran.stdout) == (-number, True, False)
     assert list((here / "tmp").iterdir()) == []
@@ -89,3 +91,13 @@ def test_partitions_that_swap_names_are_built_again(here, cli):
     for old, new in (("g=0", "aside"), ("g=1", "g=0"), ("aside", "g=1")):
         (here / "d" / old).rename(here / "d" / new)
     assert "Up to date" not in cli(*command)[1]
+
+
+def test_the_data_and_a_reference_of_one_name_that_swap_contents_are_built_again(here, cli):
+    (here / "now").mkdir()
+    (here / "s.yaml").write_text("outcome: y\nscore: s\ndiagnostics: [{stability: {reference: d.csv}}]")
+    for seeds in ((0, 1), (1, 0)):
+        for name, seed in zip(("d.csv", "now/d.csv"), seeds, strict=True):
+            loans(100, seed).to_csv(name)
+        command = ["build", "s.yaml", "--data", "now/d.csv", "--backend", "ggplot2"]
+        assert ["Up to date" in cli(*command)[1] for _ in range(2)] == [False, True]

@@ -4,11 +4,12 @@ import os
 import socket
 import sys
 
+import deltalake
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
-from support import BINARY, SPECS, assert_same, build, loans, program
+from support import BINARY, SPECS, assert_same, build, loans, metrics, program
 
 import modelgram as mg
 
@@ -81,6 +82,70 @@ def test_files_of_text(spark, here, name):
     typed.to_excel(name) if name.endswith("xlsx") else typed.to_csv(name, sep=";", decimal=",", index=False)
     diagnostics = ["summary", {"segment": {"by": ["x", "region"]}}, {"trend": {"by": "day", "period": "month"}}]
     assert_same(on_spark(name, *diagnostics), build(name, *diagnostics))
+
+
+def test_a_delta_table_is_read_by_its_log_or_refused(spark, here):
+    rows = D[["y", "s", "k"]]
+    deltalake.write_deltalake("t", rows[:500])
+    deltalake.write_deltalake("t", rows[500:], mode="overwrite")
+    assert_same(on_spark("t", "summary"), build(rows[500:], "summary"))
+    with pytest.raises(mg.SpecError, match="is a Delta table"):
+        on_spark((here / "t").as_uri())
+    rows.to_parquet("plain", partition_cols=["k"])
+    segments = {"segment": {"by": "k"}}
+    assert_same(on_spark((here / "plain").as_uri(), segments), build(rows, segments))
+
+
+@pytest.mark.parametrize("name", ["d.parquet", "d.csv", "d.jsonl"])
+def test_times_zones_accents_long_codes_lists_and_totals(spark, here, name):
+    rows = loans(200).round(6)
+    moments = rows.day + pd.to_timedelta(rows.index % 24, unit="h")
+    data = rows[["amount", "expected"]].assign(
+        t=moments.dt.tz_localize("Asia/Kolkata"),
+        region=np.where(rows.k > 1, rows.region + " é", rows.region + "\u00a0e\u0301"),
+        code=rows.k + 2**60,
+        Code=0,
+        pair=[[0.5, z] for z in rows.z],
+    )
+    data.loc[199, ["amount", "expected"]] = data[["amount", "expected"]][:199].sum()
+    data.to_parquet("d.parquet", coerce_timestamps="us")
+    data.to_csv("d.csv", index=False)
+    data.assign(t=data.t.astype(str)).to_json("d.jsonl", orient="records", lines=True)
+    source = {
+        "where": "hour(t) <> 3 and t > timestamptz '2024-01-09 20:00:00+00'",
+        "columns": {"z": "coalesce(pair[3], pair[2])"},
+    }
+    spec = {"outcome": "amount", "score": "expected", "source": source}
+    diagnostics = [{"segment": {"by": ["region", "code", "z", "t"]}}]
+    found, expected = on_spark(name, *diagnostics, **spec), build(data, *diagnostics, **spec)
+    assert found.results["rows"]["excluded"]["being a total or an average"] == 1
+    assert_same(found, expected)
+
+
+def test_a_vector_joined_to_its_outcomes(spark, here):
+    from pyspark.ml.linalg import Vectors
+
+    rows = loans(100)
+    vectors = [Vectors.sparse(2, {1: 1.0}), *(Vectors.dense(1 - s, s) for s in rows.s[1:])]
+    scores = spark.createDataFrame(list(enumerate(vectors)), ["id", "probability"])
+    scores.write.parquet(str(here / "scores"))
+    rows[["y"]].set_axis(rows.index.map("{:03}".format)).to_csv("labels.csv", index_label="id")
+    source = {"join": {"path": "labels.csv", "by": "id"}, "columns": {"s": "probability[2]"}}
+    expected = build(rows.assign(s=rows.s.mask(rows.index == 0, 1)))
+    for data in (scores, "scores", scores.toPandas()):
+        assert_same(build(data, source=source), expected)
+
+
+def test_files_of_a_folder(spark, here):
+    (here / "region=prod/k=1").mkdir(parents=True)
+    D[["y", "s", "region"]].to_parquet("region=prod/k=1/a.parquet")
+    segments = {"segment": {"by": ["region", "k"]}}
+    for path in (".", "region=prod"):
+        assert_same(on_spark(path, segments), build(path, segments))
+    D[["y", "s"]].to_parquet("region=prod/b.parquet")
+    assert metrics(on_spark("region=prod"))["n"] == 2400
+    with pytest.raises(mg.SpecError, match=r"`b\.parquet` has none"):
+        on_spark("region=prod", segments)
 
 
 def test_a_table_from_the_command_line(spark, here, cli):
