@@ -87,7 +87,8 @@ def named(heading, cols):
 
 def reference():
     parts = ["# Reference", "Generated from the code by `make docs`. One value may stand wherever a list is taken."]
-    spec_parts = {"The spec": root.Spec, "`data`": source.Data, "`data.read`": source.Read, "`outcome`": root.Outcome}
+    spec_parts = {"The spec": root.Spec, "`data`": source.Data, "`data.read`": source.Read}
+    spec_parts |= {"`data.join`": source.Join, "`outcome`": root.Outcome}
     spec_parts |= {"`model`": root.ModelFile, "An entry of `models`": root.Model, "An entry of `slices`": root.Slicing}
     spec_parts |= {"`nouns`": root.Nouns, "An entry of `checks`": root.Check, "Options of every diagnostic": Diagnostic}
     spec_parts |= {

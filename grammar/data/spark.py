@@ -89,9 +89,8 @@ def translate(query: str) -> str:
             # Spark would do its arithmetic in decimals of limited scale.
             node.set("this", node.name + "e0")
         elif isinstance(node, exp.Bracket) and not node.expressions[0].is_string:
-            # The parser has counted the index from 0. Past the end of a list DuckDB gives null, and Spark an error.
-            index = sqlglot.helper.apply_index_offset(node.this, node.expressions, 1, dialect="duckdb")[0]
-            return exp.Anonymous(this="try_element_at", expressions=[node.this, exp.cast(index, "INT")])
+            # Spark's brackets count from 0, and raise past the end of a list.
+            return exp.Anonymous(this="try_element_at", expressions=[node.this, exp.cast(node.expressions[0], "INT")])
         elif isinstance(node, exp.Trim) and not node.expression:
             node.set("expression", exp.Literal.string(" \u00a0\u2007\u202f\u3000"))
         return node

@@ -47,25 +47,30 @@ def _part(
     numbered = frame.toDF(*(f"a{position}" for position in range(len(names))))
 
     def load(positions: list[int]) -> Loaded:
-        from pyspark.sql import functions
-
-        selected, columns = [], []
+        rows, selected, columns = numbered, [], []
         with spark.explained():
             for index, position in enumerate(positions):
-                value, own = functions.col(f"a{position}"), (declared or {}).get(names[position], Declared())
+                value, own = f"a{position}", (declared or {}).get(names[position], Declared())
                 if kinds[position] == "vector":
-                    from pyspark.ml.functions import vector_to_array
-
-                    value = functions.when(value.isNotNull(), vector_to_array(value))
+                    rows = _with_list_for_vector(rows, value)
+                elif kinds[position] == "array<string>" and own.untyped:
+                    value, own = f"try_cast({value} AS array<double>)", Declared()
                 elif kinds[position] == "timestamp":
-                    selected.append(value.alias(f"z{index}"))
-                    value = functions.from_utc_timestamp(value, (zones or {}).get(names[position]) or "UTC")
-                    own = replace(own, twin="instant")
-                selected.append(value.alias(f"c{index}"))
+                    selected.append(f"{value} AS z{index}")
+                    zone = re.sub(r"[^\w/+:-]", "", (zones or {}).get(names[position]) or "UTC")
+                    value, own = f"from_utc_timestamp({value}, '{zone}')", replace(own, twin="instant")
+                selected.append(f"{value} AS c{index}")
                 columns.append(own)
-            return Loaded(spark.name(numbered.select(*selected)), columns)
+            return Loaded(spark.name(rows.selectExpr(*selected)), columns)
 
     return Part(label, names, load)
+
+
+def _with_list_for_vector(frame: Any, name: str) -> Any:
+    from pyspark.ml.functions import vector_to_array
+    from pyspark.sql.functions import when
+
+    return frame.withColumn(name, when(frame[name].isNotNull(), vector_to_array(frame[name])))
 
 
 def _from_driver(part: Part, spark: "Spark", driver: Duck) -> Part:
@@ -123,7 +128,8 @@ def _from_text(source: Source, path: Path, wanted: set[str], spark: "Spark", dri
     label, read = source.name_of(path), spark.session.read
     if source.kind == "json":
         frame = read.json(_unglobbed(path), primitivesAsString=True, mode="FAILFAST")
-        return _part(label, frame, spark, {name: _UNTYPED for name, kind in frame.dtypes if kind == "string"})
+        texts = [name for name, kind in frame.dtypes if kind in ("string", "array<string>")]
+        return _part(label, frame, spark, dict.fromkeys(texts, _UNTYPED))
     file = delimited.inspect(path, label, source.read, wanted)
     if not file.starts_tidy:
         return _from_driver(delimited.part_of(file, driver), spark, driver)

@@ -8,7 +8,7 @@ from ..words import exact
 
 SPACES = "[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]"
 INVISIBLE = "[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
-_BETWEEN_WORDS = re.compile(r"[\s_.,;:!?'’\"/()]+|-(?=\w)")
+_BETWEEN_WORDS = re.compile(r"[\s_.,;:!?'’\"/()]+|(?<=\w)-(?=\w)")
 _LONG_WORD = 8
 
 
@@ -39,20 +39,29 @@ def canonical(label: object) -> str:
 
 def is_slip(one: str, other: str) -> bool:
     """Whether two different labels look like one label typed in two ways."""
-    if re.findall(r"\d+", one) != re.findall(r"\d+", other):
+    if _digits(one) != _digits(other):
         return False
-    words, other_words = _words(one), _words(other)
-    if "".join(words) == "".join(other_words):
+    if bare(one) == bare(other):
         return True
+    words, other_words = _words(one), _words(other)
     if len(words) != len(other_words):
         return False
     differing = [pair for pair in zip(words, other_words, strict=True) if pair[0] != pair[1]]
     return len(differing) == 1 and _is_misspelt(*sorted(differing[0], key=len))
 
 
+def bare(label: str) -> str:
+    """A label without its letter case, accents, width, spaces and punctuation. `A+` and `A-` still differ."""
+    return " ".join(["".join(_words(label)) or label, *_digits(label)])
+
+
 def _words(label: str) -> list[str]:
-    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", label.casefold()))
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", label.casefold()))
     return [word for word in _BETWEEN_WORDS.split(unaccented) if word]
+
+
+def _digits(label: str) -> list[str]:
+    return re.findall(r"\d+", label)
 
 
 def _is_misspelt(shorter: str, longer: str) -> bool:

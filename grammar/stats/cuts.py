@@ -13,7 +13,7 @@ from ..arrays import Array, codes, is_text
 from ..data import sql
 from ..data.column import LARGEST_EXACT
 from ..data.dates import MONTH_PATTERNS, parse
-from ..data.spelling import canonical
+from ..data.spelling import bare, canonical
 from ..data.tally import Tally, shortest
 from ..errors import SpecError, listing, quoted
 from ..spec.options import Numbers, Options, Shares
@@ -218,19 +218,19 @@ def _kept_levels(known: Tally, field: "setting.Field", options: CutOptions, whol
         )
     if is_text(known.key):
         kept = kept[in_order(known.key[kept].tolist(), field)]
-        if alike := _alike_but_for_case(known.key, kept):
+        if alike := _nearly_alike(known.key, kept):
             notes.append(
-                f"{quoted(field.name)} has levels that differ only in letter case, and stay apart: "
+                f"{quoted(field.name)} has levels that differ only in letter case, accents or punctuation, and stay apart: "
                 f"{listing(alike, 10)}."
             )
     return kept, notes
 
 
-def _alike_but_for_case(levels: Array, kept: Array) -> list[str]:
+def _nearly_alike(levels: Array, kept: Array) -> list[str]:
     """A pooled level is named only beside a namesake that is shown."""
-    spellings: dict[str, list[str]] = {level.casefold(): [] for level in levels[kept]}
+    spellings: dict[str, list[str]] = {bare(level): [] for level in levels[kept]}
     for level in levels:
-        spellings.get(level.casefold(), []).append(level)
+        spellings.get(bare(level), []).append(level)
     return [level for group in spellings.values() if len(group) > 1 for level in group]
 
 
