@@ -91,7 +91,7 @@ def _message(error: ErrorDetails, keys: list[str]) -> str:
         return f"{key} cannot be {found}. {choices(value, allowed)}"
     if kind in ("too_short", "too_long"):
         bound = f"at least {context['min_length']}" if kind == "too_short" else f"at most {context['max_length']:,}"
-        return f"{key} takes {bound} value(s); found {context['actual_length']}."
+        return f"{key} takes {bound} value(s); found {context['actual_length'] or len(value)}."
     for bound, words in _BOUNDS.items():
         if bound in context:
             return f"{key} must be {words} {context[bound]:,}; found {found}."
