@@ -33,23 +33,18 @@ def model_inputs(entry: Entry, names: list[str], spare: list[str]) -> list[Use]:
     """Settles a model's features among the data's `names`. A function that lists none is handed the `spare` ones."""
     if not (scorer := entry.scorer):
         return []
-    if not scorer.features and not scorer.takes_all:
+    features = scorer.features or [str(name) for name in entry.options.features or ()]
+    if not features and not scorer.takes_all:
         message = f"the model {quoted(entry.name)} does not name its inputs. List them in order, as `features: [...]`."
         raise SpecError(message, *scorer.at)
-    if scorer.width and len(scorer.features) != scorer.width:
-        raise scorer.fault(f"takes {scorer.width} inputs, but `features` lists {len(scorer.features)}.")
-    scorer.takes_all = not scorer.features
+    if scorer.width and len(features) != scorer.width:
+        raise scorer.fault(f"takes {scorer.width} inputs, but `features` lists {len(features)}.")
+    scorer.takes_all = not features
     # LightGBM stores a name with its spaces turned to underscores.
     unspaced = {name.replace(" ", "_"): name for name in names} | {name: name for name in names}
-    scorer.levels = {unspaced.get(name, name): levels for name, levels in scorer.levels.items()}
-    scorer.features = [unspaced.get(name, name) for name in scorer.features] or spare
-    scorer.categorical = {unspaced.get(name, name) for name in scorer.categorical}
-    return [
-        Use(
-            name,
-            "lenient" if scorer.takes_all or name in scorer.categorical else "any",
-            scorer.at,
-            name in scorer.categorical,
-        )
-        for name in scorer.features
-    ]
+    scorer.rename([unspaced.get(name, name) for name in features] or spare)
+    uses = []
+    for name in scorer.features:
+        is_label = name in scorer.categorical
+        uses.append(Use(name, "lenient" if scorer.takes_all or is_label else "any", scorer.at, as_spelt=is_label))
+    return uses

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..arrays import Array
 from ..errors import Location, SpecError, choices, listing, quoted
-from ..models.scorer import Scorer
+from ..models.fitting import AS_FUNCTION
+from ..models.scorer import ZERO_AND_ONE, Scorer
 from ..setting import Field, Formula, Setting
 from ..spec.root import Model
 from ..words import number
@@ -15,9 +17,13 @@ from . import sql
 from .column import Column
 from .columns import Columns
 from .engine import Engine
-from .outcome import Class, canonical
+from .outcome import Class, canonical, obvious_event
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _CHECKED_ROWS = 200
+_SAMPLE_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,8 @@ class Entry:
     options: Model
     at: Location
     scorer: Scorer | None
+    exposure: str | None
+    """The column of exposure that its scores are a rate of."""
 
     @property
     def features(self) -> list[str]:
@@ -52,18 +60,46 @@ class Scores:
         """For each model that can be called, the class of each of its outputs; one blank if it has no classes."""
         for entry in entries:
             if entry.scorer:
-                inputs = {columns[name].native: name for name in entry.features}
-                inputs = {fields[name].native: native for native, name in inputs.items()}
-                self.outputs[entry.name] = self._outputs(
-                    entry, entry.scorer, sql.select(inputs, columns.relation, columns.where)
-                )
+                self._confirm_offset(entry, entry.scorer, columns)
+                natives = {fields[name].native: columns[name].native for name in entry.features}
+                query = sql.select(natives, columns.relation, columns.where)
+                if entry.scorer.needs_sample and len(sample := self._sample(query, list(natives))):
+                    entry.scorer.learn(sample, self._inputs(entry))
+                self.outputs[entry.name] = self._outputs(entry, entry.scorer, query)
             self.spellings |= {canonical(label): label for label in self._labels(entry)}
+
+    def _confirm_offset(self, entry: Entry, scorer: Scorer, columns: Columns) -> None:
+        """An offset is taken for the log of the exposure if the data has the exposure for each of its values."""
+        if scorer.unconfirmed_offset is None or entry.exposure is None:
+            return
+        exposure = columns[entry.exposure].number
+        query = f"SELECT DISTINCT {exposure} AS e FROM {columns.relation} WHERE {exposure} > 0"
+        if not _all_among(scorer.unconfirmed_offset, np.log(self.engine.table(query)["e"])):
+            raise scorer.fault(
+                f"was fitted with an offset, and nothing shows that this was the log of {quoted(entry.exposure)}. If "
+                f"it was, add `offset: true`; or else {AS_FUNCTION}."
+            )
+        scorer.unconfirmed_offset = None
+
+    def _sample(self, query: str, names: list[str]) -> "pd.DataFrame":
+        """Rows from all over the data, whatever its order."""
+        shuffle = f"ORDER BY hash({', '.join(names)}) LIMIT {_SAMPLE_ROWS}"
+        rows = self.engine.frame(f"SELECT * FROM ({query}) {shuffle}")
+        # Equal rows have equal hashes, and could fill the sample. Where they are few, dropping them is slow.
+        if len(rows) == _SAMPLE_ROWS and rows.duplicated().mean() > 0.5:
+            return self.engine.frame(f"SELECT * FROM (SELECT DISTINCT * FROM ({query})) {shuffle}")
+        return rows
 
     def _outputs(self, entry: Entry, scorer: Scorer, query: str) -> list[str]:
         labels = scorer.classes
         if labels is None:
             trial = self.engine.frame(query + " LIMIT 2")
             width = scorer.call(trial, self._inputs(entry)).shape[1] if len(trial) else 1
+            if width > 1 and scorer.is_regressor and not entry.options.classes:
+                raise scorer.fault(
+                    f"gives {width} numbers for each row, and they are not the chances of classes. Pass a function "
+                    "that picks the one to assess; or, if each is the score of a class, name them in `classes`."
+                )
             labels = scorer.classes or ([str(i) for i in range(width)] if width > 1 else [""])
         if entry.options.classes and len(entry.options.classes) != len(labels):
             given = len(entry.options.classes)
@@ -131,39 +167,27 @@ class Scores:
         names = [canonical(label) for label in labels]
         if names == [""] and alone:
             return [0]
+        if not event and entry.scorer and entry.scorer.fits_shares and not isinstance(entry.options.score, dict):
+            return [1]
         if names == [""] or not event:
             rule = "a continuous outcome needs one score" if not event else "several classes need a score each"
             raise SpecError(f"{rule}, but {quoted(entry.name)} has {len(names)}.", *entry.at, "score")
-        if self._shifted(entry, names, found) and set(event) & set(names):
-            raise SpecError(
-                f"{quoted(entry.name)} numbers its classes from 0, but the outcome holds "
-                f"{listing(c.label for c in found.values())}. "
-                "Say which label each output stands for, in order, with `classes: [...]`.",
-                *entry.at,
-                "model",
-            )
+        is_named = bool(entry.options.classes) or isinstance(entry.options.score, dict)
+        if not is_named and _may_be_renumbered(names, found) and set(event) & set(names):
+            raise _unnamed_classes(entry, found)
         if set(event) <= set(names):
             return [names.index(name) for name in event]
-        if names == ["0", "1"] and alone and not {"0", "1"} >= set(found) and not isinstance(entry.options.score, dict):
-            if event != ["yes"] and event != ["y"]:
-                self.notes.append(
-                    f"{quoted(entry.name)} calls its classes 0 and 1, and 1 is taken as the event; `classes` "
-                    "can name them."
-                )
-            return [1]
+        if names == ZERO_AND_ONE and not is_named and alone and not set(found) <= set(ZERO_AND_ONE):
+            # Stored scores settle it, since the model must then reproduce them.
+            if event == [obvious_event(found)] or entry.options.score:
+                return [1]
+            raise _unnamed_classes(entry, found)
+        in_event = [position for position, name in enumerate(names) if name in event]
+        if entry.options.classes and len(names) == 2 and len(in_event) == 1 and labels == entry.options.classes:
+            # Of two outputs, one stands for all of the event's labels.
+            return in_event
         absent = next(name for name in event if name not in names)
         raise self._unmatched(entry, found[absent].label if absent in found else absent)
-
-    @staticmethod
-    def _shifted(entry: Entry, names: list[str], found: dict[str, Class]) -> bool:
-        """Whether the labels may have been renumbered from 0 for fitting, so that equal numbers are other classes."""
-        numbered = names == [str(k) for k in range(len(names))] and not entry.options.classes
-        return (
-            numbered
-            and not isinstance(entry.options.score, dict)
-            and "0" not in found
-            and bool(found.keys() - set(names))
-        )
 
     def verify(self, setting: Setting, relation: str) -> None:
         """Where both are given, the model must give the stored scores."""
@@ -187,10 +211,43 @@ class Scores:
                             f"the model {quoted(entry.name)} does not reproduce its `score`: where the data has "
                             f"{number(stored[worst], 4)}, the model gives {number(own[worst], 4)}. Figures would "
                             "then describe two different models. Give the model that made the scores, or "
-                            "remove `score`.",
+                            f"remove `score`.{_unsaid(entry)}",
                             *entry.at,
                             "score",
                         )
+
+
+def _may_be_renumbered(names: list[str], found: dict[str, Class]) -> bool:
+    """Whether the labels may have been numbered from 0 for fitting, so that equal numbers are other classes."""
+    is_numbered = names == [str(position) for position in range(len(names))]
+    return is_numbered and not set(found) <= set(names) and not set(names) <= set(found)
+
+
+def _unnamed_classes(entry: Entry, found: dict[str, Class]) -> SpecError:
+    return SpecError(
+        f"{quoted(entry.name)} numbers its classes from 0, but the outcome holds "
+        f"{listing(own.label for own in found.values())}. Say which label each output stands for, in order, with "
+        "`classes: [...]`.",
+        *entry.at,
+        "model",
+    )
+
+
+def _unsaid(entry: Entry) -> str:
+    """The options that could make a model agree with its stored scores."""
+    assert entry.scorer
+    hints = ""
+    if entry.scorer.classes == ZERO_AND_ONE and not entry.options.classes:
+        hints += " If its class 1 is not the event, name its outputs in `classes`."
+    if entry.exposure and entry.scorer.boosters and entry.options.offset is None:
+        hints += " If it was fitted with log(exposure) as its margin, add `offset: true`."
+    return hints
+
+
+def _all_among(values: Array, known: Array) -> bool:
+    """Whether each value is one of those known, but for rounding."""
+    ordered = np.append(np.sort(known), np.inf)
+    return bool(np.all(ordered[np.searchsorted(ordered, values - 1e-7)] <= values + 1e-7))
 
 
 def _rounding(values: Array) -> float:

@@ -8,91 +8,160 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arrays import Array
-from ..errors import SpecError, first_line, listing, quoted
+from ..errors import Location, SpecError, first_line, listing, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from ..setting import Field
+    from .booster import Booster
+
+ZERO_AND_ONE = ["0", "1"]
+"""The classes of a model that was fitted on 0 and 1, whatever those stood for."""
+
+
+class InputError(ValueError):
+    """The model cannot be given these values. The message follows the words "the model `name`"."""
+
+
+class AmbiguousInput(InputError):
+    """The data fits several ways of encoding it for the model, and they score differently."""
+
+
+def both_classes(predict: Callable[[Any], Any], frame: Any) -> Array:
+    """The chances of 0 and of 1, from a model that gives only the second."""
+    chance = np.asarray(predict(frame), dtype=float)
+    return np.column_stack([1 - chance, chance])
+
+
+def both_margins(predict: Callable[[Any], Any], frame: Any) -> Array:
+    """A margin for each class, from a model that gives only one where there are two classes."""
+    margin = np.asarray(predict(frame))
+    return np.column_stack([-margin, margin]) if margin.ndim == 1 else margin
+
+
+def labels_of(classes: Any) -> list[str]:
+    return [str(label) for label in np.asarray(classes).tolist()]
 
 
 @dataclass
 class Scorer:
     predict: Callable[["pd.DataFrame"], Any]
     features: list[str] = field(default_factory=list)
-    """Empty until they are known."""
+    """Empty until they are known. Until then, `levels` and `categorical` name each feature by its position."""
     classes: list[str] | None = None
-    """The label of each output; one blank for a single number; None until the model has been called."""
+    """The label of each output; None for a single number, or until the model has been called."""
     levels: dict[str, Sequence[Any]] = field(default_factory=dict)
-    """For each feature that was fitted as categorical, its levels."""
+    """The levels of each feature that the model lists them for."""
     categorical: set[str] = field(default_factory=set)
     """The features that it takes as labels, whether or not it lists their levels."""
-    as_category: bool = False
-    """Whether features with levels must arrive as pandas categories."""
-    unnamed_levels: list[Sequence[Any]] = field(default_factory=list)
-    """LightGBM lists levels in order of the features, without saying which features have them."""
     width: int = 0
     """The number of inputs, for a model that knows only that."""
     takes_all: bool = False
     """Whether, without `features`, it may be handed every column."""
-    per_unit: bool = False
-    """Whether it was fitted with an offset or an exposure, which it is not given again."""
+    is_regressor: bool = False
+    """Whether its outputs, if it has several, are something other than classes."""
+    fits_shares: bool = False
+    """Whether its classes 0 and 1 may stand for a continuous outcome that lies between them."""
+    boosters: list["Booster"] = field(default_factory=list)
+    """The boosters that it is, or holds."""
+    unconfirmed_offset: Array | None = None
+    """The offset that it was fitted with, until the data shows that this was the log of the exposure."""
     name: str = ""
-    at: tuple[str | int, ...] = ()
+    at: Location = ()
+
+    def rename(self, features: list[str]) -> None:
+        """Gives the features, in order, the names that the data has for them."""
+        known_as = self.features or [str(position) for position in range(len(features))]
+        new_name = dict(zip(known_as, features, strict=True))
+        self.levels = {new_name[name]: levels for name, levels in self.levels.items() if name in new_name}
+        self.categorical = {new_name[name] for name in self.categorical if name in new_name}
+        self.features = features
+
+    @property
+    def needs_sample(self) -> bool:
+        return any(booster.needs_sample for booster in self.boosters)
+
+    def learn(self, sample: "pd.DataFrame", inputs: Sequence["Field"]) -> None:
+        """Lets each booster settle how its categories are encoded, so that every batch is then encoded alike."""
+        declared = frozenset(
+            name
+            for name, source in zip(self.features, inputs, strict=True)
+            if source.kind == "text" or hasattr(source.dtype, "categories")
+        )
+        for booster in self.boosters:
+            booster.declared = declared
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self.predict(self._frame(sample, inputs))
+        except AmbiguousInput as error:
+            raise self.fault(str(error)) from None
+        except (Exception, SystemExit):
+            # `call` reports any other fault, if it lies in a row that is to be scored.
+            return
 
     def call(self, rows: "pd.DataFrame", inputs: Sequence["Field"], width: int = 0) -> Array:
         """A row of outputs for each row. `rows` has a column for each input, under its `native` alias."""
-        import pandas as pd
-
         try:
             with warnings.catch_warnings(action="ignore"):
-                result = self.predict(self._inputs(rows, inputs))
-                if self.classes is None and isinstance(result, pd.DataFrame) and result.shape[1] > 1:
-                    self.classes = [str(label) for label in result.columns]
-                scores = np.asarray(result, dtype=float)
+                scores = self._as_array(self.predict(self._frame(rows, inputs)))
         except SpecError:
             raise
+        except InputError as error:
+            raise self.fault(str(error)) from None
         except (Exception, SystemExit) as error:
-            gaps = [name for name, f in zip(self.features, inputs, strict=True) if rows[f.native].isna().any()]
-            hint = f" Values are missing in {listing(gaps, 8)}; `where` can leave those rows out." * bool(gaps)
-            raise self.fault(f"raised {type(error).__name__}: {first_line(error)}{hint}") from error
-        scores = scores[:, None] if scores.ndim == 1 else scores
-        if scores.ndim != 2 or len(scores) != len(rows):
-            raise self.fault(f"returned the wrong length: an array of shape {np.shape(result)} for {len(rows):,} rows.")
-        if width and scores.shape[1] != width:
-            raise self.fault(f"returned {scores.shape[1]} values for each row, where {width} were expected.")
-        if bad := np.count_nonzero(~(np.abs(scores) < 1e150).all(axis=1)):
-            raise self.fault(
-                f"returned NaN or infinity for {bad:,} of {len(rows):,} rows. If they lack features, leave them "
-                "out with `where`."
-            )
-        return scores
+            cause = f"raised {type(error).__name__}: {first_line(error)}"
+            if gaps := [name for name, f in zip(self.features, inputs, strict=True) if rows[f.native].isna().any()]:
+                cause += f" Values are missing in {listing(gaps, 8)}; `where` can leave those rows out."
+            raise self.fault(cause) from error
+        return self._checked(scores, len(rows), width)
 
     def fault(self, what: str) -> SpecError:
         return SpecError(f"the model {quoted(self.name)} {what}", *self.at)
 
-    def _inputs(self, rows: "pd.DataFrame", fields: Sequence["Field"]) -> "pd.DataFrame":
+    def _frame(self, rows: "pd.DataFrame", fields: Sequence["Field"]) -> "pd.DataFrame":
         import pandas as pd
 
         from . import inputs
 
-        columns, levels = [rows[field.native].reset_index(drop=True) for field in fields], self.levels
-        if self.unnamed_levels:
-            pairs = zip(self.features, fields, strict=True)
-            likely = [
-                name in self.categorical or f.kind == "text" or hasattr(f.dtype, "categories") for name, f in pairs
-            ]
-            owners = inputs.assign(columns, self.unnamed_levels, likely)
-            levels = {self.features[i]: own for i, own in zip(owners, self.unnamed_levels, strict=True)}
         frame = {}
-        for name, source, column in zip(self.features, fields, columns, strict=True):
-            if name not in levels:
-                frame[name] = inputs.as_stored(column, source, name in self.categorical and not self.as_category)
-            elif column.nunique() > 1 and len(rows) > 50 and not inputs.matches(column, levels[name]):
-                found, known = listing(column.dropna().unique(), 5), listing(levels[name], 5)
-                raise self.fault(
-                    f"knows none of the values of {quoted(name)}: the data has {found}, and the model {known}."
-                )
-            else:
-                frame[name] = inputs.with_levels(column, levels[name], self.as_category)
+        for name, source in zip(self.features, fields, strict=True):
+            column = rows[source.native].reset_index(drop=True).rename(name)
+            if name not in self.levels:
+                frame[name] = inputs.as_stored(column, source, name in self.categorical)
+                continue
+            inputs.require_a_known_level(column, self.levels[name])
+            if source.dtype is None:
+                column = inputs.with_blank_level(column, self.levels[name])
+            frame[name] = inputs.as_levels(column, self.levels[name])
         return pd.DataFrame(frame)
+
+    def _as_array(self, result: Any) -> Array:
+        import pandas as pd
+
+        if isinstance(result, pd.DataFrame) and self.classes is None and result.shape[1] > 1:
+            self.classes = [str(label) for label in result.columns]
+        # A function may sort or group its rows, and then only the index says which score is whose.
+        if isinstance(result, pd.Series | pd.DataFrame) and _is_shuffled(result.index):
+            result = result.sort_index()
+        return np.asarray(result, dtype=float)
+
+    def _checked(self, result: Array, rows: int, width: int) -> Array:
+        scores = result[:, None] if result.ndim == 1 else result
+        if scores.ndim != 2 or len(scores) != rows:
+            raise self.fault(f"returned the wrong length: an array of shape {result.shape} for {rows:,} rows.")
+        if width and scores.shape[1] != width:
+            raise self.fault(f"returned {scores.shape[1]} values for each row, where {width} were expected.")
+        if bad := np.count_nonzero(~(np.abs(scores) < 1e150).all(axis=1)):
+            raise self.fault(
+                f"returned NaN or infinity for {bad:,} of {rows:,} rows. If they lack features, leave them "
+                "out with `where`."
+            )
+        return scores
+
+
+def _is_shuffled(index: "pd.Index[Any]") -> bool:
+    """Whether these are the rows' own numbers, in another order."""
+    if index.dtype.kind not in "iu" or index.is_monotonic_increasing:
+        return False
+    return np.array_equal(np.sort(index.to_numpy()), np.arange(len(index)))

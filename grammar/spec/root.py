@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PlainValidator, WithJsonSchema, field_validator, model_validator
 
-from .. import catalog, limits
+from .. import catalog, colors, limits
 from ..errors import Location, quoted
 from ..figure import Theme
 from ..stats.cuts import CutOptions
@@ -14,6 +14,16 @@ from .diagnostic import Diagnostic, IntervalMethod, Level, Scope
 from .layers import AS_ENTRY
 from .options import Column, ColumnName, Label, Many, Options, chooser
 from .source import Data
+
+MOST_MODELS = len(colors.PALETTE)
+
+
+def require_room_for(models: int) -> None:
+    if models > MOST_MODELS:
+        raise ValueError(
+            f"a report compares {MOST_MODELS} models at most, since each has a colour of its own; found {models}. "
+            "Split them among several reports."
+        )
 
 
 def _score(value: Any) -> Any:
@@ -55,6 +65,14 @@ class ModelOptions(Options):
     classes: Many[Label] | None = Field(
         default=None, description="The labels of the model's outputs, if it only numbers them."
     )
+    offset: bool | None = Field(
+        default=None,
+        description="With `exposure`: `true` if the model was fitted with log(exposure) as its offset, `false` if on "
+        "the rate.",
+    )
+    missing: float | None = Field(
+        default=None, description="The value that XGBoost was fitted to take as missing; 0 for sparse rows."
+    )
     reversed: bool = Field(default=False, description="Low scores mean that the event is likelier.")
     scale: Literal["probability", "rank"] | None = Field(
         default=None, description="`rank` scores only order the rows. By default, inferred from the data."
@@ -84,6 +102,9 @@ class ModelFile(Options):
     file: str | None = Model.model_fields["file"]  # type: ignore[assignment]
     function: str | None = Model.model_fields["function"]  # type: ignore[assignment]
     features: Many[Column] | None = Model.model_fields["features"]  # type: ignore[assignment]
+    classes: Many[Label] | None = Model.model_fields["classes"]  # type: ignore[assignment]
+    offset: bool | None = Model.model_fields["offset"]  # type: ignore[assignment]
+    missing: float | None = Model.model_fields["missing"]  # type: ignore[assignment]
 
 
 class Slicing(CutOptions):
@@ -142,7 +163,7 @@ class Spec(ModelOptions):
         default=None, description="A saved model or `module:name`, where there is only one."
     )
     models: dict[str, Model] = Field(
-        default={}, max_length=8, description="Several models by name; the first is the champion."
+        default={}, max_length=MOST_MODELS, description="Several models by name; the first is the champion."
     )
     slices: Many[Slicing] = Field(default=[], description="Everything again for each level of each field.")
     nouns: Nouns = Field(default_factory=Nouns, description="Your own words for rows and events.")
@@ -164,6 +185,13 @@ class Spec(ModelOptions):
         if version != FORMAT_VERSION:
             raise ValueError(f"this modelgram reads specs of version {FORMAT_VERSION}; found {quoted(version)}.")
         return version
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _few_enough(cls, models: Any) -> Any:
+        if isinstance(models, dict):
+            require_room_for(len(models))
+        return models
 
     def named_models(self) -> list[tuple[str, Model, Location]]:
         """Each model with its name and its place, the shorthand for a single one written out."""

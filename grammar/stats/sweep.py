@@ -187,6 +187,10 @@ def _as_stored(values: "pd.Series[Any]", field: setting.Field, rows: "pd.DataFra
     """Tallied values in the form that the data stores them."""
     import pandas as pd
 
+    if field.kind == "text" and rows[field.native].dtype.kind in "iu":
+        # Whole numbers that are tallied as text may be too long for a float.
+        whole = [None if pd.isna(value) else int(value) for value in values]
+        return pd.Series(whole, dtype=rows[field.native].convert_dtypes().dtype)
     if pd.api.types.is_string_dtype(rows[field.native].dropna().astype(object)):
         spellings = dict(zip(rows[field.key.sql], rows[field.native], strict=True))
         swept = values.dropna().drop_duplicates().to_numpy()

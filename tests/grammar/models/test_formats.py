@@ -74,8 +74,7 @@ def test_lightgbm_with_whole_number_categories_and_several_classes():
 
 @pytest.mark.parametrize("name", ["m.json", "m.ubj"])
 def test_xgboost(name):
-    import xgboost
-
+    xgboost = pytest.importorskip("xgboost", minversion="3.1")
     fitted = xgboost.XGBClassifier(n_estimators=60, enable_categorical=True, early_stopping_rounds=3, n_jobs=1)
     fitted.fit(X[:300], D.y[:300], eval_set=[(X[300:], D.y[300:])], verbose=False).save_model(name)
     assert_scores(fitted.predict_proba(X)[:, 1], model=name)

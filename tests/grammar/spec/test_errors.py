@@ -69,6 +69,13 @@ def test_all_errors_come_at_once_in_order_with_their_lines(spec):
         ("weight: w\nexposure: w", "not both"),
         ("weight: region", "expected a number, found"),
         ("version: 2", "version 1"),
+        (
+            "models: {a: s, b: s, c: s, d: s, e: s, f: s, g: s, h: s, i: s}",
+            "s.yaml:4:1: a report compares 8 models at most, since each has a colour of its own; found 9.",
+        ),
+        ("exposure: w\noffset: true", "s.yaml:5:1: `offset: true` cannot take effect on a column of scores"),
+        ("missing: -999", "s.yaml:4:1: `missing` is for XGBoost and ONNX models"),
+        ("offset: true\nmodel: {offset: false}", "s.yaml:4:1: `offset` has another value under `model`"),
     ],
 )
 def test_a_mistake_says_what_to_change(spec, rest, message):

@@ -1,0 +1,55 @@
+"""What LightGBM, XGBoost and CatBoost models have in common, on their own or inside a scikit-learn wrapper."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import pandas as pd
+
+from .scorer import Scorer
+
+
+class Booster(ABC):
+    """All three take a column of the wrong type without complaint, so each column is given its type here."""
+
+    model: Any
+    """The library's own object."""
+    names: list[str]
+    """Empty if it was fitted on a plain matrix."""
+    width: int
+    categorical: list[int]
+    """The positions of the features that it takes as labels."""
+    classes: list[str] | None = None
+    is_regressor = False
+    fits_shares = False
+    needs_sample = False
+    """Whether it has yet to learn from the data how its categories are encoded. The first rows it gets settle that."""
+    declared: frozenset[str] = frozenset()
+    """The features that the data holds as text or as categories."""
+
+    @abstractmethod
+    def encode(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The columns as the booster was fitted on them."""
+
+    @abstractmethod
+    def scores(self, frame: pd.DataFrame) -> Any:
+        """A number for each row, or one for each class."""
+
+    def call(self, method: str, rows: Any, **options: Any) -> Any:
+        """One of the model's own methods, as a wrapper calls it."""
+        return getattr(self.model, method)(self.encode(rows) if isinstance(rows, pd.DataFrame) else rows, **options)
+
+    def scorer(self) -> Scorer:
+        return Scorer(
+            self.scores,
+            self.names,
+            self.classes,
+            categorical={self.names[position] if self.names else str(position) for position in self.categorical},
+            width=self.width,
+            is_regressor=self.is_regressor,
+            fits_shares=self.fits_shares,
+            boosters=[self],
+        )
+
+
+def columns_of(frame: pd.DataFrame) -> list["pd.Series[Any]"]:
+    return [column for _, column in frame.items()]
