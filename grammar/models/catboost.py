@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import quoted
+from ..errors import listing, quoted
 from . import inputs
 from .booster import Booster, columns_of
 from .fitting import Fitting
-from .scorer import ZERO_AND_ONE, InputError, labels_of
+from .scorer import ZERO_AND_ONE, AmbiguousInput, InputError, labels_of
 
 LOG_LINKS = ("Poisson", "Tweedie")
 _MEAN_AND_SPREAD = "RMSEWithUncertainty"
@@ -110,7 +110,9 @@ class CatBoost(Booster):
         distinct: dict[tuple[str, ...], Spelling] = {}
         for spelling in candidates:
             distinct.setdefault(tuple(inputs.as_text(column.drop_duplicates(), spelling)), spelling)
-        if len(distinct) == 1:
+        # CatBoost takes no fractions or dates as labels, so it was fitted on some text for them.
+        was_text = column.dtype.kind == "M" or (column.dtype.kind == "f" and (column % 1 != 0).any())
+        if len(distinct) == 1 and not was_text:
             return candidates[0]
 
         rows, name = self._spelt(frame), self._own_names[position]
@@ -120,7 +122,11 @@ class CatBoost(Booster):
             differs = (self._margins(rows, name, inputs.as_text(column, spelling)) != unseen).any(axis=1)
             return int(column[differs].nunique())
 
-        return max(distinct.values(), key=labels_known)
+        best = max(distinct.values(), key=labels_known)
+        if was_text and not labels_known(best):
+            found = listing(column.unique(), 3)
+            raise AmbiguousInput(f"knows none of the values of {quoted(name)}, such as {found}. {inputs.KEEP_AS_TEXT}")
+        return best
 
     def _margins(self, rows: pd.DataFrame, name: str, labels: Any) -> Any:
         margins = self.model.predict(rows.assign(**{name: labels}), prediction_type="RawFormulaVal")

@@ -19,6 +19,7 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?")
 _TRUTH_VALUES = {"true": 1, "false": 0}
 _ROWS_TO_JUDGE = 50
 """With fewer rows, every value may well be a level that the model never saw."""
+KEEP_AS_TEXT = "If a file spells them as the model does, list the column in `read: {text: [...]}`."
 
 
 def value_of(level: Any) -> Decimal | str:
@@ -69,11 +70,16 @@ def matches(column: "Series[Any]", levels: Sequence[Any]) -> dict[Any, Any]:
 
 
 def require_a_known_level(column: "Series[Any]", levels: Sequence[Any]) -> None:
-    if len(column) > _ROWS_TO_JUDGE and column.nunique() > 1 and not matches(column, levels):
-        found, known = listing(column.dropna().unique(), 5), listing(levels, 5)
-        raise InputError(
-            f"knows none of the values of {quoted(column.name)}: the data has {found}, and the model {known}."
-        )
+    if len(column) <= _ROWS_TO_JUDGE or column.nunique() < 2 or matches(column, levels):
+        return
+    found, known = listing(column.dropna().unique(), 5), listing(levels, 5)
+    message = f"knows none of the values of {quoted(column.name)}: the data has {found}, and the model {known}."
+    raise InputError(f"{message} {KEEP_AS_TEXT}" if lost_its_spelling(column, levels) else message)
+
+
+def lost_its_spelling(column: "Series[Any]", levels: Sequence[Any]) -> bool:
+    """Whether the model knows text, such as `10%`, where the column holds numbers or dates."""
+    return column.dtype.kind in "iufM" and any(isinstance(level, str) for level in levels)
 
 
 def as_category(column: "Series[Any]", levels: Sequence[Any]) -> "Series[Any]":

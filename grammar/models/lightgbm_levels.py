@@ -17,6 +17,8 @@ from . import inputs
 from .scorer import AmbiguousInput, InputError
 
 _TIE = 1e-9
+_CLEAR_LEAD = 100
+"""Where the columns disagree, a rival must cost this many times the best assignment to be dismissed."""
 _NEW_FRACTIONS = 100
 """A column with this many more fractions than a list has levels is continuous, and is not worth looking up in it."""
 
@@ -62,18 +64,13 @@ def find_owners(
     # A row for each column. Its choices are each of the lists, and last of all to be a plain number.
     encodings = [_encodings(column, lists, seen) for column, seen in zip(columns, training, strict=True)]
     costs = np.array([_costs(own, seen) for own, seen in zip(encodings, training, strict=True)])
-
-    # Columns that the data itself marks as categories settle a tie, but never outweigh the values.
-    with_declared = costs.copy()
-    with_declared[declared, -1] = np.inf
-    if _lowest_totals(with_declared).min() <= _lowest_totals(costs).min() + _TIE:
-        costs = with_declared
+    costs = _with_declared(costs, declared)
 
     totals = _lowest_totals(costs)
     if np.isinf(totals.min()):
         raise InputError(_misfit(lists, columns, encodings))
     choices = _best_choices(costs)
-    close = totals <= 2 * totals.min() + _TIE
+    close = totals <= _CLEAR_LEAD * totals.min() + _TIE
     unsure = [
         column.name
         for column, seen, own, choice, rivals in zip(columns, training, encodings, choices, close, strict=True)
@@ -108,6 +105,16 @@ def _costs(encodings: list[Array | None], seen: Training) -> Array:
     """What is unseen under every choice is new data, and no evidence."""
     shares = np.array([np.inf if encoded is None else seen.share_unseen(encoded) for encoded in encodings])
     return shares if np.isinf(shares.min()) else shares - shares.min()
+
+
+def _with_declared(costs: Array, declared: list[bool]) -> Array:
+    """Columns of text or categories must take a list, unless that goes against the values."""
+    forced = costs.copy()
+    forced[declared, -1] = np.inf
+    lowest = _lowest_totals(forced).min()
+    own = costs[declared, :-1]
+    is_one_for_each_list = own.shape[0] == own.shape[1] and bool((own.diagonal() < 0.5).all()) and np.isfinite(lowest)
+    return forced if is_one_for_each_list or lowest <= _lowest_totals(costs).min() + _TIE else costs
 
 
 def _running_costs(costs: Array) -> Array:

@@ -26,8 +26,11 @@ _TRUSTED = {
     # It binds arguments to a function, which must itself be trusted.
     "functools.partial",
     "scipy.interpolate._bsplines.BSpline",
+    "scipy._lib.array_api_compat.numpy._aliases.asarray",
     "sklearn.compose._column_transformer.make_column_selector",
     "sklearn.utils._bunch.Bunch",
+    "sklearn.utils._metadata_requests.MetadataRequest",
+    "sklearn.utils._metadata_requests.MethodMetadataRequest",
     "sklearn.utils.validation.check_array",
 }
 _MODULES_OF_ARITHMETIC = (

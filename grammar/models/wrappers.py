@@ -134,8 +134,12 @@ class EncoderStandIn(StandIn):
         """An encoder takes the number 1 and the text `1` for different levels, and may ignore the one it lacks."""
         if not isinstance(rows, pd.DataFrame | np.ndarray):
             return self._part.transform(rows)
-        pairs = zip(columns_of(pd.DataFrame(rows)), self._part.categories_, strict=True)
-        spelt = pd.concat([inputs.as_levels(column, levels.tolist()) for column, levels in pairs], axis=1)
+        columns = []
+        for column, levels in zip(columns_of(pd.DataFrame(rows)), self._part.categories_, strict=True):
+            if inputs.lost_its_spelling(column.infer_objects(), levels):
+                inputs.require_a_known_level(column.infer_objects(), levels.tolist())
+            columns.append(inputs.as_levels(column, levels.tolist()))
+        spelt = pd.concat(columns, axis=1)
         return self._part.transform(spelt if isinstance(rows, pd.DataFrame) else spelt.to_numpy())
 
 

@@ -261,6 +261,15 @@ def test_levels_that_fit_two_columns_are_refused_until_one_is_named():
     assert measured(model, features.assign(y=D.y))["auc"] == auc
 
 
+def test_a_new_level_does_not_draw_another_columns_levels():
+    features = pd.DataFrame({"plan": D.k, "grade": pd.Categorical(D.index % 3 + D.y + 1, ordered=True)})
+    model = lightgbm.LGBMClassifier(**LIGHTGBM).fit(features, D.y, categorical_feature=["plan"])
+    later = features.astype(int).assign(plan=np.where(D.x > 0, 4, D.k.clip(lower=2)), y=D.y)
+    assert "any of `plan`, `grade`" in refused(model, later)
+    own = model.predict_proba(features.assign(plan=later.plan))[:, 1]
+    assert measured(model, later, source={"read": {"text": "grade"}})["score_mean"] == close(own.mean())
+
+
 def test_levels_go_to_the_same_column_in_every_batch_and_sweep():
     data = loans(120_000).assign(grade=lambda d: d.index // 30_000 + 1)
     data["y"] = (data.z + data.grade % 2 > 1).astype(int)
@@ -286,6 +295,17 @@ def test_empty_text_is_a_level_if_the_model_knows_it():
     model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), LogisticRegression()).fit(features, D.y)
     features.assign(y=D.y).to_csv("d.csv")
     assert measured(model, "d.csv")["score_mean"] == close(model.predict_proba(features)[:, 1].mean())
+
+
+def test_labels_that_were_read_as_numbers_are_not_passed_as_unknown():
+    features = pd.DataFrame({"share": np.where(D.y ^ (D.k == 1), "10%", "25%")})
+    features.assign(y=D.y).to_csv("d.csv")
+    encoded = [OneHotEncoder(handle_unknown="ignore"), LogisticRegression()]
+    for steps in (encoded, [catboost.CatBoostClassifier(cat_features=["share"], **CATBOOST)]):
+        model = make_pipeline(FunctionTransformer(pd.DataFrame.copy), *steps).fit(features, D.y)
+        assert "list the column in `read: {text" in refused(model, "d.csv")
+        found = measured(model, "d.csv", source={"read": {"text": "share"}})
+        assert found["score_mean"] == close(model.predict_proba(features)[:, 1].mean())
 
 
 def test_a_long_code_is_not_taken_for_its_neighbour():
