@@ -85,7 +85,7 @@ class Scores:
         """Rows from all over the data, whatever its order."""
         shuffle = f"ORDER BY hash({', '.join(names)}) LIMIT {_SAMPLE_ROWS}"
         rows = self.engine.frame(f"SELECT * FROM ({query}) {shuffle}")
-        # Equal rows have equal hashes, and could fill the sample. Where they are few, dropping them is slow.
+        # Equal rows have equal hashes, and can fill the sample. DISTINCT is slow unless there are many of them.
         if len(rows) == _SAMPLE_ROWS and rows.duplicated().mean() > 0.5:
             return self.engine.frame(f"SELECT * FROM (SELECT DISTINCT * FROM ({query})) {shuffle}")
         return rows
@@ -172,6 +172,12 @@ class Scores:
         if names == [""] or not event:
             rule = "a continuous outcome needs one score" if not event else "several classes need a score each"
             raise SpecError(f"{rule}, but {quoted(entry.name)} has {len(names)}.", *entry.at, "score")
+        return self._event_positions(entry, names, event, found, alone)
+
+    def _event_positions(
+        self, entry: Entry, names: list[str], event: list[str], found: dict[str, Class], alone: bool
+    ) -> list[int]:
+        """Which of the classes `names` make up the event."""
         is_named = bool(entry.options.classes) or isinstance(entry.options.score, dict)
         if not is_named and _may_be_renumbered(names, found) and set(event) & set(names):
             raise _unnamed_classes(entry, found)
@@ -183,7 +189,7 @@ class Scores:
                 return [1]
             raise _unnamed_classes(entry, found)
         in_event = [position for position, name in enumerate(names) if name in event]
-        if entry.options.classes and len(names) == 2 and len(in_event) == 1 and labels == entry.options.classes:
+        if entry.options.classes and len(names) == 2 and len(in_event) == 1:
             # Of two outputs, one stands for all of the event's labels.
             return in_event
         absent = next(name for name in event if name not in names)

@@ -25,6 +25,7 @@ def open_models(spec: Spec, sourcing: Sourcing) -> tuple[list[Entry], bool]:
         place = (*at, "file" if model.file else "function") if at else ("model",)
         with sourcing.problems.gather(*place):
             fitting = Fitting(model.offset, model.missing, spec.exposure, bool(model.score), at or _own_place(spec))
+            fitting.require_exposure()
             scorer = _scorer(sourcing, model, given.get(name) if isinstance(given, dict) else given, fitting)
             if scorer:
                 scorer.name, scorer.at = name, place

@@ -18,6 +18,13 @@ class Fitting:
     at: Location
     """Where the model's options are in the spec."""
 
+    def require_exposure(self) -> None:
+        if self.offset and not self.exposure:
+            raise self.offset_error(
+                "`offset: true` says that the model was fitted with log(exposure) as its offset, but the spec has no "
+                f"`exposure`. Add it; or, for any other offset, remove `offset` and {AS_FUNCTION}."
+            )
+
     def require_offset(self, what: str) -> None:
         """For a model whose rate depends on whether it had an offset, and which keeps no record of that."""
         if self.exposure and self.offset is None and not self.has_score:

@@ -102,6 +102,7 @@ def test_offset_and_missing_work_from_python():
 def test_xgboost_under_exposure_must_say_how_it_was_fitted():
     for model in (with_margin(), with_margin().get_booster(), make_pipeline(with_margin())):
         assert "Add `offset: true` if it was fitted on totals" in refused(model, **RATE)
+    assert "the spec has no `exposure`" in refused(with_margin(), offset=True, **AMOUNT)
     assert "needs a model with a log link" in refused(with_margin(objective="reg:squarederror"), offset=True, **RATE)
 
 
