@@ -25,6 +25,8 @@ class Field:
     """The order of its levels, where the spec or the table declares one."""
     named: frozenset[str] = frozenset()
     """The levels that the spec names, in their canonical spelling."""
+    value_labels: tuple[tuple[str, float], ...] = ()
+    """Each label with its code, where the file has both."""
     table_rows: int = 0
     """The rows of the whole table, where that is known."""
 

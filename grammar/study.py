@@ -48,7 +48,7 @@ def open_study(spec: Spec, sourcing: Sourcing) -> Study:
     taken = {fold(role) for role in roles if role}
     spare = [name for name in names if fold(name) not in taken]
     used += [use for entry in entries for use in uses.model_inputs(entry, names, spare)]
-    used += [Use(name, "lenient", ()) for name in spare] if uses.wants_every_field(spec) else []
+    used += [Use(name, "lenient", (), optional=True) for name in spare] if uses.wants_every_field(spec) else []
     columns.load(used, spec.outcome.column)
     for scorer in (entry.scorer for entry in entries if entry.scorer and entry.scorer.takes_all):
         scorer.features = [name for name in scorer.features if columns.field(name)]

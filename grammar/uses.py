@@ -46,5 +46,6 @@ def model_inputs(entry: Entry, names: list[str], spare: list[str]) -> list[Use]:
     uses = []
     for name in scorer.features:
         is_label = name in scorer.categorical
-        uses.append(Use(name, "lenient" if scorer.takes_all or is_label else "any", scorer.at, as_spelt=is_label))
+        need: Need = "lenient" if scorer.takes_all or is_label else "any"
+        uses.append(Use(name, need, scorer.at, as_spelt=is_label, optional=scorer.takes_all))
     return uses

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ..errors import Location
-from ..spec.options import ColumnName
 from .parts import Twin
 
 Kind = Literal["number", "text", "date", "boolean", "list", "other"]
@@ -26,11 +25,8 @@ class Use:
     in_expression: bool = False
     indexed: bool = False
     """An expression takes an element of it."""
-
-    @property
-    def optional(self) -> bool:
-        """Whether it is only one of all the columns, so that it is passed over if it is of no use."""
-        return self.need == "lenient" and not self.as_spelt and not isinstance(self.name, ColumnName)
+    optional: bool = False
+    """It is only one of all the columns, so it is passed over if it is of no use."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +56,7 @@ class Column:
     """The order of levels that the table itself declares."""
     twin: Twin | None = None
     twin_value: str = ""
+    value_labels: tuple[tuple[str, float], ...] = ()
     exact: bool = False
     """Whether it holds whole numbers with all their digits, however long."""
     holds: str = ""

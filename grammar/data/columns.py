@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import Problems, SpecError, choices, listing, quoted
-from ..spec.options import ColumnName
 from ..spec.source import Data
 from . import cells, sql, totals
 from .column import LARGEST_EXACT, Column, Use
@@ -168,7 +167,7 @@ class Columns:
                 with self._problems.gather(*at):
                     position = _positions(name, table.stack.names, owner=quoted(table.label))[0]
                     table.stack.require(position)
-                    keys.append((Use(ColumnName(name), "lenient", at, in_expression=True), [(number, position)]))
+                    keys.append((Use(name, "lenient", at, in_expression=True), [(number, position)]))
         if len(keys) < 2 * len(by):
             self._problems.check()
         return keys

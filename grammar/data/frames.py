@@ -62,8 +62,9 @@ def with_value_labels(column: "Series", labels: Mapping[Any, str]) -> Plain:
     values = codes.map(names).astype("string")
     if not all(map(_is_number, labels)):
         return Plain(values)
-    order = tuple(level_name(names[code]) for code in sorted(names))
-    return Plain(values, Declared(order=order, twin="code"), codes.astype(float))
+    pairs = tuple((level_name(names[code]), float(code)) for code in sorted(names))
+    declared = Declared(order=tuple(label for label, _ in pairs), twin="code", value_labels=pairs)
+    return Plain(values, declared, codes.astype(float))
 
 
 def _is_number(code: object) -> bool:

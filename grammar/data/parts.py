@@ -28,6 +28,8 @@ class Declared:
     order: tuple[str, ...] = ()
     """The order of its levels."""
     twin: Twin | None = None
+    value_labels: tuple[tuple[str, float], ...] = ()
+    """Each label with its code."""
     unreadable: str = ""
     """What it holds, if no engine can. It is then loaded as nulls."""
 
@@ -143,5 +145,6 @@ def _in_common(columns: list[Declared]) -> Declared:
         dtype=first.dtype if all(repr(column.dtype) == repr(first.dtype) for column in columns) else None,
         order=tuple(dict.fromkeys(level for column in columns for level in column.order)),
         twin=first.twin if all(column.twin == first.twin for column in columns) else None,
+        value_labels=tuple(pair for column in columns for pair in column.value_labels),
         unreadable=max(column.unreadable for column in columns),
     )

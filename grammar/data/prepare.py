@@ -57,6 +57,7 @@ def fields_of(
                 f"m{index}",
                 column.dtype,
                 column.whole,
+                value_labels=column.value_labels,
                 order=ordered or column.order,
                 named=frozenset(map(canonical, [*ordered, *in_scopes.get(fold(name), ())])),
             )

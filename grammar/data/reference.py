@@ -34,15 +34,17 @@ class Reference:
         names |= {slicing.by for slicing in spec.slices} | {name for entry in self._called for name in entry.features}
         numbers = [*(name for entry in self.entries for name in entry.columns), spec.weight or spec.exposure]
         return [Use(name, "number", self.at) for name in numbers if name] + [
-            replace(use, at=self.at) for use in self.fields if use.name in names
+            replace(use, at=self.at, optional=False) for use in self.fields if use.name in names
         ]
 
     def prepare(self, columns: Columns, notes: list[str]) -> tuple[str, int]:
         """The relation, with the same aliases as the data's, and its number of rows."""
         setting, weight = self.setting, self.setting.spec.weight or self.setting.spec.exposure
-        engine, outcome = columns.engine, str(setting.spec.outcome.column)
+        engine, outcome = columns.engine, setting.spec.outcome.column
         has_outcome = fold(outcome) in map(fold, columns.names)
-        columns.load([*self.uses(), Use(outcome, "lenient", self.at)] if has_outcome else self.uses(), None)
+        columns.load(
+            [*self.uses(), Use(outcome, "lenient", self.at, optional=True)] if has_outcome else self.uses(), None
+        )
         notes += [f"In the reference: {note}" for note in columns.notes]
         for name in (use.name for use in self.uses() if use.need != "number"):
             if columns[name].kind != setting.fields[name].kind:

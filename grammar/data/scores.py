@@ -17,7 +17,8 @@ from . import sql
 from .column import Column
 from .columns import Columns
 from .engine import Engine
-from .outcome import Class, canonical, obvious_event
+from .outcome import Class, obvious_event
+from .spelling import canonical
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -225,6 +225,7 @@ class Typing:
             declared.dtype,
             reading.whole,
             declared.order,
+            value_labels=declared.value_labels,
             exact=own.storage in ("integer", "long") and reading.kind == "number",
             holds=declared.unreadable or holding(own.storage),
         )

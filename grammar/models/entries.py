@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from .. import files
 from ..data.scores import Entry
 from ..errors import Location, SpecError, quoted
 from ..sourcing import Sourcing

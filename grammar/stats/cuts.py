@@ -220,8 +220,8 @@ def _kept_levels(known: Tally, field: "setting.Field", options: CutOptions, whol
         kept = kept[in_order(known.key[kept].tolist(), field)]
         if alike := _nearly_alike(known.key, kept):
             notes.append(
-                f"{quoted(field.name)} has levels that differ only in letter case, accents or punctuation, and stay apart: "
-                f"{listing(alike, 10)}."
+                f"{quoted(field.name)} has levels that differ only in letter case, accents or punctuation, and "
+                f"stay apart: {listing(alike, 10)}."
             )
     return kept, notes
 

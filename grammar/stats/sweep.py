@@ -187,6 +187,8 @@ def _as_stored(values: "pd.Series[Any]", field: setting.Field, rows: "pd.DataFra
     """Tallied values in the form that the data stores them."""
     import pandas as pd
 
+    if field.value_labels and rows[field.native].dtype.kind == "f":
+        return values.map(dict(field.value_labels)).astype(float)
     if field.kind == "text" and rows[field.native].dtype.kind in "iu":
         # Whole numbers that are tallied as text may be too long for a float.
         whole = [None if pd.isna(value) else int(value) for value in values]

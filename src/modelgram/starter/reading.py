@@ -44,7 +44,7 @@ def read_sample(path: str) -> list[Column]:
         table = Table(source.label, _Sampling(engine, engine.parts(source, set())), data.read, ())
         columns = Columns(engine, [table], data, Expressions(data, problems, ()), problems)
         names = [name for name in dict.fromkeys(columns.names) if name]
-        columns.load([Use(name, "lenient", ()) for name in names], None)
+        columns.load([Use(name, "lenient", (), optional=True) for name in names], None)
         readable = {name: own for name in names if (own := columns.get(name)) and own.kind != "other"}
         found = _values(engine, columns.relation, readable)
     blanks = np.full(len(next(iter(found.values())).values) if found else 0, None)

@@ -52,3 +52,10 @@ def test_codes_serve_wherever_a_number_is_called_for(labelled):
 
 def test_an_outcome_of_several_labels_needs_its_event_named(labelled):
     assert "`small`" in refusal(labelled, outcome="k")
+
+
+def test_a_model_of_the_codes_is_swept_over_the_labels(labelled):
+    found = table(
+        labelled, {"marginal": "k"}, model=lambda d: d.k / 10 + d.age / 1e9, features=["k", "age"], score=None
+    )
+    assert found.groupby("value").middle.mean().to_dict() == pytest.approx({"small": 0.1, "medium": 0.2, "large": 0.3})
