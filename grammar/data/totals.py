@@ -17,6 +17,7 @@ from .engine import Engine, one_row
 _SEARCHED_ROWS = 100_000
 _MOST_COLUMNS = 8
 _LAST_ROWS = 4
+_LONG_RUN = 10
 _CHANCE = 1e-5
 """A row is left out only if a real one would be less likely than this to match as well."""
 _DISAGREEMENT = 30
@@ -65,26 +66,39 @@ def _if_alone(engine: Engine, relation: str, test: str) -> str | None:
 
 
 def _summaries(rows: Array) -> list[int]:
-    """The rows that sum up those above them: either the run since the last such row, or all."""
+    """The rows that sum up those above them."""
     units = np.array([_last_digit(column) for column in rows.T])
-    found: list[int] = []
-    run = rows[:0]
-    start = 0
-    while start < len(rows):
-        for row in _candidates(rows, start, units):
-            own_run = rows[start:row] if row > start else run
-            blocks = [own_run, np.delete(rows[:row], found, axis=0)] if found else [own_run]
-            if any(_chance(rows[row], block, units) < _CHANCE for block in blocks):
-                found.append(row)
-                run, start = own_run, row + 1
-                break
-        else:
-            break
-    if found and len(rows) - start >= _LAST_ROWS and len(found) > 1:
+    found = _chain(rows, units, shortest=2)
+    # In a series such as 1, 2, 3 a real row is the sum of a short run. Subtotals go on to the end of the table.
+    if len(found) > 1 and found[-1] == len(rows) - 1:
+        return found
+    found = _chain(rows, units, shortest=_LONG_RUN) if found else []
+    breaks_off = len(found) > 1 and found[-1] < len(rows) - _LAST_ROWS
+    # A grand total is half the sum of the rows and their subtotals.
+    is_half = not found and len(rows) > _LONG_RUN and _chance(2 * rows[-1], rows[:-1], units, sums_only=True) < _CHANCE
+    if breaks_off or is_half:
         raise SpecError(
             "some rows are subtotals of those beside them, and not all such rows can be told from real ones. Remove "
             "them from the data."
         )
+    return found
+
+
+def _chain(rows: Array, units: Array, shortest: int) -> list[int]:
+    """Each row that sums up the run since the last such row, or all the real rows so far."""
+    found: list[int] = []
+    run, start = rows[:0], 0
+
+    def sums_up(row: int) -> bool:
+        blocks = [rows[start:row] if row > start else run]
+        if found:
+            blocks.append(np.delete(rows[:row], found, axis=0))
+        fewest = min(shortest, 3) if row >= len(rows) - _LAST_ROWS and len(rows) - row < row else shortest
+        return any(len(block) >= fewest and _chance(rows[row], block, units) < _CHANCE for block in blocks)
+
+    while start < len(rows) and (row := next(filter(sums_up, _candidates(rows, start, units)), None)) is not None:
+        found.append(row)
+        run, start = rows[start:row] if row > start else run, row + 1
     return found
 
 
@@ -120,30 +134,39 @@ def _slack(unit: Array | float, rows: Array | int, total: Array | float) -> Arra
     return np.asarray(rounding + 1e-6 * np.abs(total))
 
 
-def _chance(row: Array, block: Array, units: Array) -> float:
+def _chance(row: Array, block: Array, units: Array, sums_only: bool = False) -> float:
     """Roughly how likely a real row would be to match the block's sums or means as well as this one does."""
     chance = 1.0
     for value, column, unit in zip(row, block.T, units, strict=True):
         others = column[~np.isnan(column)]
         if not np.isnan(value) and len(others) >= 2:
-            chance *= _chance_of_value(value, others, unit)
+            own = _chance_as_sum(value, others, unit)
+            if own is None and not sums_only:
+                own = _chance_as_mean(value, others, unit)
+            chance *= _DISAGREEMENT if own is None else own
     return chance
 
 
-def _chance_of_value(value: float, others: Array, unit: float) -> float:
-    as_common = np.count_nonzero(others == value) / len(others)
-    own_unit = _last_digit(np.array([value]))
+def _chance_as_sum(value: float, others: Array, unit: float) -> float | None:
     total = others.sum()
-    slack = float(_slack(unit, len(others), total))
-    if abs(value - total) <= slack + min(own_unit / 2, 1e-3 * abs(total)):
-        if abs(value) <= np.abs(others).max():
-            return 1.0
-        return min(1.0, 2 * slack / abs(value)) / len(others)
-    # A mean is often saved with more digits than its rows are.
-    slack = min(own_unit, unit) / 2 + 1e-7 * abs(value)
+    # The total itself may be rounded more coarsely than its rows.
+    slack = float(_slack(unit, len(others), total)) + min(_last_digit(np.array([value])) / 2, 1e-3 * abs(total))
+    if abs(value - total) > slack:
+        return None
+    largest = np.abs(others).max()
+    if abs(value) <= largest:
+        return 1.0
+    as_close = min(1.0, max(2 * abs(value - total), unit, 1e-7 * abs(value)) / abs(value))
+    as_large = largest / abs(value) / len(others)
+    return float(as_close * as_large)
+
+
+def _chance_as_mean(value: float, others: Array, unit: float) -> float | None:
+    # A mean is often saved with more digits than its rows, and may have been taken before they were rounded.
+    slack = min(_last_digit(np.array([value])), unit) / 2 + 1e-7 * abs(value)
     if unit < 1:
         slack += unit / math.sqrt(len(others))
-    if abs(value - others.mean()) <= slack:
-        spread = others.std()
-        return max(as_common, min(1.0, slack / spread)) if spread else 1.0
-    return _DISAGREEMENT
+    if abs(value - others.mean()) > slack:
+        return None
+    as_common = np.count_nonzero(others == value) / len(others)
+    return max(as_common, min(1.0, slack / others.std())) if np.ptp(others) else 1.0

@@ -34,12 +34,13 @@ def with_subtotals(rows, sizes):
         (AMOUNTS, stacked(AMOUNTS, AMOUNTS.mean(), AMOUNTS.sum()), 2),
         (AMOUNTS, stacked(AMOUNTS, AMOUNTS.agg({"y": "sum", "s": "mean"})), 1),
         (AMOUNTS, with_subtotals(AMOUNTS, [90, 3, 107]), 4),
+        (AMOUNTS, with_subtotals(AMOUNTS, [2, 91, 107]), 4),
         (AMOUNTS[:4], stacked(AMOUNTS[:4], AMOUNTS[:4].sum()), 1),
         (EVENTS, stacked(EVENTS, EVENTS.sum()), 1),
         (EVENTS, stacked(EVENTS, EVENTS.mean().round(4)), 1),
         (EVENTS, with_subtotals(EVENTS, [120, 80]), 3),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_totals_are_left_out_and_counted(here, rows, data, count):
     data.to_csv("d.csv", float_format="%.10g")
@@ -74,8 +75,17 @@ def test_a_total_of_more_rows_than_are_searched(monkeypatch):
     assert "in all but 1 row" in refusal(stacked(EVENTS, EVENTS.sum()))
 
 
-def test_subtotals_that_cannot_all_be_told_are_refused():
-    assert "subtotals" in refusal(with_subtotals(AMOUNTS, [50, 50, 1, 99]))
+@pytest.mark.parametrize("sizes", [[50, 50, 1, 99], [1, 100, 99]])
+def test_subtotals_that_cannot_all_be_told_are_refused(sizes):
+    assert "subtotals" in refusal(with_subtotals(AMOUNTS, sizes))
+
+
+@pytest.mark.parametrize("rows", range(3, 25))
+def test_an_even_series_is_no_total(rows):
+    series = np.arange(1, rows + 1) / (rows + 1)
+    for outcome in (series > 0.5, series * 7, np.zeros(rows)):
+        for table in (np.column_stack([outcome, series]), np.column_stack([outcome, series])[::-1]):
+            assert totals._summaries(table) == []
 
 
 def test_real_rows_are_kept():
