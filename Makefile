@@ -5,7 +5,7 @@ PYTEST := $(BIN)/pytest -q
 
 .PHONY: gallery test test-r test-browser test-spark test-packaging lint docs baselines benchmark
 
-gallery: .venv/models
+gallery: .venv/lightgbm
 	$(BIN)/modelgram build specs --out site
 
 test: .venv/dev

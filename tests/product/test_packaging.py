@@ -1,19 +1,57 @@
-"""The package, installed without extras, builds an example from outside the checkout."""
+"""The package, as users install it, works from outside the checkout."""
 
+import os
 import subprocess
 import sys
+import tomllib
 import zipfile
 
 import pytest
-from support import ROOT
+from packaging.requirements import Requirement
+from support import ROOT, program
 
-pytestmark = pytest.mark.packaging
-
-
-def run(*command, check=True):
-    return subprocess.run(list(map(str, command)), check=check, capture_output=True, text=True)
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+EXTRAS = PROJECT["optional-dependencies"]
 
 
+def run(*command, status=0):
+    """Runs a command that cannot see the checkout's source, and gives what it printed."""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(list(map(str, command)), env=environment, capture_output=True, text=True)
+    printed = done.stdout + done.stderr
+    assert done.returncode == status, printed
+    return printed
+
+
+def requirements_of(*extras):
+    """What these extras ask for, with the extras that they name opened up."""
+    found = set()
+    for extra in extras:
+        for requirement in map(Requirement, EXTRAS[extra]):
+            if requirement.name == "modelgram":
+                found |= requirements_of(*requirement.extras)
+            else:
+                found.add(requirement)
+    return found
+
+
+def at_its_floor(requirement):
+    floors = [bound.version for bound in requirement.specifier if bound.operator == ">="]
+    assert len(floors) == 1, f"{requirement} must name its lowest version with >="
+    return f"{requirement.name}=={floors[0]}"
+
+
+def test_all_holds_every_extra_and_models_every_model_library():
+    assert requirements_of("all") == requirements_of(*EXTRAS.keys() - {"dev"})
+    assert requirements_of("models") == requirements_of("catboost", "lightgbm", "onnx", "sklearn", "skops", "xgboost")
+
+
+def test_no_extra_for_users_overwrites_their_xgboost():
+    names = {requirement.name for requirement in requirements_of("all")}
+    assert {name for name in names if "xgboost" in name} == {"xgboost"}
+
+
+@pytest.mark.packaging
 def test_a_wheel_from_the_sdist_and_a_git_url(here):
     run(sys.executable, "-m", "build", "--outdir", "dist", ROOT)
     (wheel,) = (here / "dist").glob("*.whl")
@@ -29,5 +67,19 @@ def test_a_wheel_from_the_sdist_and_a_git_url(here):
         run(modelgram, "examples", f"examples{index}")
         run(modelgram, "build", f"examples{index}/leads.yaml", "--force")
         assert (here / "site/leads/figures/decile.png").stat().st_size > 10_000
-    lacking = run(modelgram, "build", "examples1/mortgage.yaml", check=False)
-    assert (lacking.returncode, 'pip install ".[models]"' in lacking.stderr) == (2, True)
+    assert 'pip install ".[lightgbm]"' in run(modelgram, "build", "examples1/mortgage.yaml", status=2)
+
+
+@pytest.mark.packaging
+def test_every_extra_at_the_lowest_versions_allowed(here):
+    program("java")
+    if sys.version_info[:2] != (3, 11):
+        pytest.skip("the lowest versions are for the lowest Python, 3.11")
+    requirements = {*map(Requirement, PROJECT["dependencies"]), *requirements_of("all")}
+    (here / "floors.txt").write_text("\n".join(sorted(map(at_its_floor, requirements))))
+    run(sys.executable, "-m", "venv", "env")
+    python = here / "env/bin/python"
+    run(python, "-m", "pip", "install", "--no-compile", "-c", "floors.txt", f"{ROOT}[all]", "openpyxl", "pytest")
+    # A copy is out of reach of the checkout's conftest.py and settings, which need the test tools.
+    (here / "test_each_extra.py").write_bytes((ROOT / "tests/product/each_extra.py").read_bytes())
+    assert " passed" in run(python, "-m", "pytest", "-q", "test_each_extra.py")
