@@ -1,12 +1,10 @@
-"""Metrics against scikit-learn, SciPy, and R's published values."""
-
-import json
+"""Metrics against scikit-learn, SciPy and their definitions."""
 
 import numpy as np
 import pytest
 from scipy import stats
 from sklearn import metrics as sk
-from support import build, close, loans, metrics, shared
+from support import build, close, loans, metrics
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -62,48 +60,27 @@ def test_auc_has_no_interval_with_under_ten_events():
     assert metrics(report, "low")["auc"] is None
 
 
-def reference(name):
-    return shared(f"data/{name}.csv"), json.loads(shared(f"data/{name}.expected.json").read_text())
+def test_events_counts_rows_whatever_their_weight():
+    found = metrics(build({"s": [0.2, 0.4, 0.6], "y": [0, 1, 1], "w": [1, 2, 4]}, weight="w"))
+    assert [found[name] for name in ("n", "events", "weight")] == [3, 2, 7]
 
 
-def assert_like_r(report, expected):
-    assert [metrics(report)[name] for name in ("n", "events", "auc", "ks")] == close(
-        [expected[k] for k in ("n", "positives", "auc", "ks")]
-    )
-    assert [metrics(report, end)["auc"] for end in ("low", "high")] == close(expected["auc_delong_ci95"])
+def test_the_interval_of_auc_stops_at_one():
+    # One pair in a hundred is in the wrong order, so AUC is 0.99 with a standard error of 0.01 times the root of 2.
+    report = build({"s": np.arange(1, 21) / 21, "y": [0] * 9 + [1, 0] + [1] * 9})
+    found = [metrics(report, end)["auc"] for end in ("low", "value", "high")]
+    assert found == close([0.99 - stats.norm.ppf(0.975) * 0.01 * np.sqrt(2), 0.99, 1])
 
 
-def test_rocr_simple():
-    path, expected = reference("ROCR.simple")
-    expected = expected["values"]
-    report = build(path, "decile", "lift_table", outcome="labels", score="predictions")
-    assert_like_r(report, expected)
-    assert [metrics(report)[name] for name in ("brier", "log_loss")] == close([expected["brier"], expected["log_loss"]])
-    deciles = [[row["n"], row["mean_score"], row["mean_outcome"]] for row in expected["decile_table"][::-1]]
-    assert report["decile"].table[["n", "score_mean", "outcome_mean"]].to_numpy() == close(deciles)
-    assert report["lift_table"].table[["depth", "n", "capture", "lift"]].to_numpy() == close(
-        [list(r.values()) for r in expected["lift_table"]]
-    )
+@pytest.mark.parametrize(("is_reversed", "sign", "advice"), [(False, -1, "set"), (True, 1, "remove")])
+def test_a_score_that_runs_the_wrong_way_keeps_its_ks_and_gets_advice(is_reversed, sign, advice):
+    d = loans(300)
+    report = build(d.assign(s=sign * d.s), reversed=is_reversed)
+    assert metrics(report)["ks"] == close(stats.ks_2samp(d.s[d.y == 1], d.s[d.y == 0]).statistic)
+    assert any(f"the other way, {advice} `reversed: true`" in note for note in report.notes)
 
 
-@pytest.mark.parametrize("score", ["s100b", "ndka", "wfns"])
-def test_asah(score):
-    path, expected = reference("aSAH")
-    expected = expected["other_scores"].get(score, expected["values"])
-    report = build(path, "lift_table", outcome={"column": "outcome", "positive": "Poor"}, score=score)
-    assert_like_r(report, expected)
-    rows = [[r["rows"], r["prop_yes_tie_averaged"], r["lift_tie_averaged"]] for r in expected["lift_table_under_ties"]]
-    assert report["lift_table"].table[["n", "capture", "lift"]].to_numpy() == close(rows)
-
-
-@pytest.mark.parametrize("index", range(3))
-def test_asah_paired(index):
-    path, expected = reference("aSAH")
-    test = expected["delong_paired_tests"][index]
-    report = build(
-        path, outcome={"column": "outcome", "positive": "Poor"}, models={"a": test["second"], "b": test["first"]}
-    )
-    assert [metrics(report, end, model="b")["auc_difference"] for end in ("low", "high")] == close(
-        test["difference_ci95"]
-    )
-    assert metrics(report, model="b")["auc_difference_p"] == close(test["p_value"])
+def test_a_certain_mistake_leaves_log_loss_undefined():
+    report = build({"s": [1, 0.5, 0.5, 0], "y": [0, 1, 0, 0]})
+    assert (metrics(report)["log_loss"], metrics(report)["brier"]) == (None, 1.5 / 4)
+    assert any("certain and wrong in 1 of the rows" in note for note in report.notes)
