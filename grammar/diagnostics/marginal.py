@@ -83,28 +83,31 @@ class Responses(_OfFeature):
             zip(list(self.columns)[4:9], numbers.T, strict=True)
         )
         table |= table_of({"heading": [headings[box.band - 1] for box in boxes], "label": [box.label for box in boxes]})
-        top = np.flatnonzero(table["band"] == table["band"][0])
-        ends = (
-            top[[numbers[top, 2].argmin(), numbers[top, 2].argmax()]]
-            if by_level(view, self.feature, self.kind)
-            else top[[0, -1]]
-        )
-        style: Format = "percent" if view.setting.binary and view.model.calibrated else "number"
-        (start, stop), (before, after) = (
-            (boxes[i].label.strip("\u200b") for i in ends),
-            (show(numbers[i, 2], style) for i in ends),
-        )
         name = view.setting.fields[self.feature].name
-        effect = f"changing {name} from {start} to {stop} moves the typical score from {before} to {after}"
-        if start == stop:
-            effect, before = f"{name} is nearly always {start}, so the sweep hardly changes it", ""
-        return Result(
-            table,
-            {
-                "feature": name,
-                "effect": effect if before != after else f"changing {name} leaves the typical score at {before}",
-            },
-            notes,
+        return Result(table, {"feature": name, "effect": self._effect(view, name, boxes, numbers[:, 2])}, notes)
+
+    def _effect(self, view: View, name: str, boxes: list[Box], medians: Array) -> str:
+        """What the boxes of the top band show, in words."""
+        top = [box for box in boxes if box.band == boxes[0].band]
+        medians = medians[: len(top)]
+        style: Format = "percent" if view.setting.binary and view.model.calibrated else "number"
+        values = [box.label.strip("\u200b") for box in top]
+        scores = [show(median, style) for median in medians]
+        categorical = by_level(view, self.feature, self.kind)
+        boxes_allowed = self.max_levels if categorical else self.boxes
+        if boxes_allowed == 1:
+            return f"setting {name} to {values[0]} gives a typical score of {scores[0]}"
+        if len(set(values)) == 1:
+            return f"{name} is nearly always {values[0]}, so the sweep hardly changes it"
+        if len(set(scores)) == 1:
+            return f"changing {name} leaves the typical score at {scores[0]}"
+        start, stop = 0, len(top) - 1
+        # Levels have no order, and a response may rise and fall again: then the ends do not tell the effect.
+        if categorical or scores[start] == scores[stop]:
+            start, stop = int(medians.argmin()), int(medians.argmax())
+        return (
+            f"changing {name} from {values[start]} to {values[stop]} moves the typical score "
+            f"from {scores[start]} to {scores[stop]}"
         )
 
 
