@@ -13,6 +13,25 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def fail_if_skipped_in_ci(report):
+    """CI installs all that the tests need, so there a skip is a test that nobody runs."""
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI"):
+        *_, reason = report.longrepr
+        report.outcome = "failed"
+        report.longrepr = f"No test may skip when CI is set. {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_if_skipped_in_ci((yield))
+
+
 @pytest.fixture
 def here(tmp_path, monkeypatch):
     """An empty working folder."""
