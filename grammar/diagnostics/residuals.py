@@ -25,6 +25,19 @@ def _errors(view: View) -> tuple[Array, Array, Table]:
     return score, outcome - score, sums
 
 
+def _shuffled(score: Array, residual: Array, seed: int) -> Array:
+    """An order by a hash of the content. Equal rows lie side by side, so even steps give each its fair share."""
+    hashes = (score + 0.0).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + (residual + 0.0).view(np.uint64)
+    hashes = (hashes ^ (hashes >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9 + 2 * seed)
+    order = np.argsort(hashes)
+    # Whole numbers often share a hash, and would then keep the order in which the engine happened to give them.
+    same_as_next = np.diff(hashes[order]) == 0
+    tied = np.append(same_as_next, False) | np.append(False, same_as_next)
+    rows = order[tied]
+    order[tied] = rows[np.lexsort((score[rows], hashes[rows]))]
+    return order
+
+
 class BandOptions(Options):
     groups: int = Field(default=20, ge=1, le=limits.GROUPS, description="How many groups by score; ties stay together.")
 
@@ -66,10 +79,7 @@ class ResidualPoints(Stat, PointOptions):
 
     def compute(self, view: View) -> Result:
         score, residual, sums = view.once(_errors)
-        # Shuffling by a hash of the content puts equal rows side by side, so even steps give each its fair share.
-        mixed = (score + 0.0).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + (residual + 0.0).view(np.uint64)
-        mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9 + 2 * view.setting.spec.seed)
-        order = np.argsort(mixed)
+        order = _shuffled(score, residual, view.setting.spec.seed)
         rows, notes = sums["n"].sum(), []
         if rows <= self.sample_size:
             picked = np.repeat(order, sums["n"][order].astype(int))

@@ -74,6 +74,13 @@ def test_weighted_residual_bands():
     assert found.loc[0, ["q10", "q25", "q50", "q75", "q90"]].tolist() == close(expected)
 
 
+def test_the_sample_of_residuals_does_not_depend_on_the_order_of_rows_of_whole_numbers():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame(random.integers(1, 300, (20_000, 2)), columns=["s", "y"])
+    points = {"plot": {"layers": {"stat": "residual_points", "geom": "table"}}}
+    pd.testing.assert_frame_equal(table(data, points), table(data[::-1], points))
+
+
 def test_weighted_segments():
     # 30 rows of weight 1 and 10 of weight 3 are worth 60 ** 2 / 120 = 30 rows, of which half are events.
     data = {"g": "a", "y": [0, 1] * 20, "w": [1] * 30 + [3] * 10, "s": 0.4}
