@@ -4,7 +4,6 @@
 """
 
 import json
-import os
 import subprocess
 import sys
 
@@ -70,6 +69,11 @@ def test_a_workbook():
     assert_reads("scores.xlsx")
 
 
+def test_parquet_with_an_arrow_schema():
+    SCORED.astype({"town": "category"}).to_parquet("scores.parquet")
+    assert_reads("scores.parquet")
+
+
 def test_pyarrow():
     SCORED.to_feather("scores.feather")
     assert_reads("scores.feather")
@@ -97,14 +101,14 @@ def test_deltalake():
     assert_reads("scores", rows=SCORED[SCORED.s >= 0.3])
 
 
-def test_spark(monkeypatch):
+def test_spark(tmp_path, monkeypatch):
     from pyspark.sql import SparkSession
 
     monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
     monkeypatch.setenv("PYSPARK_PYTHON", sys.executable)
     SCORED.to_parquet("scores.parquet")
     with SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false").getOrCreate() as session:
-        assert_reads(session.read.parquet(os.path.abspath("scores.parquet")), engine="spark")
+        assert_reads(session.read.parquet(str(tmp_path / "scores.parquet")), engine="spark")
 
 
 def test_lightgbm():
