@@ -1,4 +1,4 @@
-# With the model itself beside the scores, `marginal` can show how it responds. Needs the `models` extra.
+# With the model itself beside the scores, `marginal` can show how it responds. Needs the `lightgbm` extra.
 title: Inside a mortgage model
 description: Synthetic data. Where a boosted default model is right and wrong, and how it responds to its inputs.
 data: data/synthetic-mortgages.csv.gz

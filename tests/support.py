@@ -15,13 +15,6 @@ import modelgram as mg
 ROOT = Path(__file__).parents[1]
 SPECS = ROOT / "specs"
 EXAMPLES = sorted(path.stem for path in SPECS.glob("*.yaml"))
-SHARED = Path(os.environ.get("MODELGRAM_SHARED", ROOT.parent / "shared"))
-
-
-def shared(name):
-    if not (SHARED / name).exists():
-        pytest.skip(f"the public data set {name} is not part of the repository")
-    return SHARED / name
 
 
 def program(*names):

@@ -60,7 +60,7 @@ class TestSegment:
 
     def test_rare_levels_are_pooled_and_noted(self):
         data = {"s": 0.5, "y": [0, 1] * 150_000, "f": [f"L{i % 100_000}" for i in range(300_000)]}
-        result = build(data, {"segment": {"by": "f"}})["segment-f"]
+        result = build(data, {"segment": {"by": "f", "min_rows": 1}})["segment-f"]
         assert (len(result.table), result.table.n.iloc[-1]) == (61, 3 * 99_940)
         assert any("99,940 levels" in note for note in result.notes)
 
