@@ -22,7 +22,7 @@ _KINDS: dict[Storage, Kind] = {
     "vector": "list",
 }
 _STRICTNESS: list[Need] = ["lenient", "any", "date", "number"]
-_HEAD_ROWS, _SAMPLES = 1000, 5
+_HEAD_ROWS, _SAMPLES, _FEW_LEVELS = 1000, 5, 300
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,10 @@ class Typing:
         columns, notes = {}, list(loaded.notes)
         for own in stored:
             with self._problems.gather(*own.strictest.at):
-                reading = self._reading(own, relation, doubtful.get(own.index), counts.get(own.index))
+                if own.index in doubtful:
+                    reading = _from_text(own, doubtful[own.index], counts.get(own.index))
+                else:
+                    reading = self._as_stored(own, relation, head.get(own.cell, []))
                 notes += filter(None, [reading.note])
                 columns[own.position] = self._column(own, reading, own.index in whole)
         if not columns:
@@ -141,12 +144,12 @@ class Typing:
         ]
 
     def _head(self, loaded: Loaded, stored: list[_Stored]) -> dict[str, list[str]]:
-        """The first few values of each column of text."""
+        """The distinct values among the first rows of each column of text."""
         texts = {own.cell: f"CAST({own.cell} AS VARCHAR)" for own in stored if own.storage == "text"}
         head = self._engine.table(sql.select(texts or {"one": "1"}, loaded.relation) + f" LIMIT {_HEAD_ROWS}")
         if not len(next(iter(head.values()))):
             raise SpecError("the data has a header but no rows.", *self._table.at)
-        return {cell: list(filter(None, head[cell]))[:_SAMPLES] for cell in texts}
+        return {cell: list(dict.fromkeys(filter(None, head[cell]))) for cell in texts}
 
     def _kept_as_text(self, own: _Stored) -> bool:
         return fold(own.name) in map(fold, self._read.text)
@@ -168,7 +171,8 @@ class Typing:
     ) -> tuple[str, dict[int, Cells], dict[int, dict[str, int]]]:
         """The columns that are to be judged by their text, and the census of those that look numeric."""
         engine, read = self._engine, self._read
-        needs = {own.index: need for own in stored if (need := self._need_of_text(own, head.get(own.cell, [])))}
+        samples = [head.get(own.cell, [])[:_SAMPLES] for own in stored]
+        needs = {own.index: need for own in stored if (need := self._need_of_text(own, samples[own.index]))}
         if not needs:
             return loaded.relation, {}, {}
         unsettled = [stored[index] for index in needs]
@@ -182,7 +186,7 @@ class Typing:
             )
             for own, need in zip(unsettled, needs.values(), strict=True)
         }
-        numeric = {own.index: found[own.index] for own in unsettled if any(map(_is_number, head.get(own.cell, [])))}
+        numeric = {own.index: found[own.index] for own in unsettled if any(map(_is_number, samples[own.index]))}
         return relation, found, cells.census(engine, f"{relation} WHERE {counted}", numeric)
 
     def _whole_floats(self, relation: str, stored: list[_Stored]) -> set[int]:
@@ -196,16 +200,20 @@ class Typing:
                 whole.add(own.index)
         return whole
 
-    def _reading(self, own: _Stored, relation: str, text: Cells | None, counts: dict[str, int] | None) -> Reading:
+    def _as_stored(self, own: _Stored, relation: str, first_levels: list[str]) -> Reading:
         if own.declared.unreadable:
             return Reading("other", own.cell)
-        if text:
-            return (own.indexed and text.as_list()) or text.reading(counts)
         if own.declared.twin == "code" and own.strictest.need == "number":
             return Reading("number", f"z{own.index}")
-        if own.storage == "text" or self._kept_as_text(own):
-            return Reading("text", cells.level(self._engine, relation, own.cell, self._read))
-        return as_typed(own.cell, own.storage, self._read)
+        if own.storage != "text" and not self._kept_as_text(own):
+            return as_typed(own.cell, own.storage, self._read)
+        text, tidy = f"CAST({own.cell} AS VARCHAR)", cells.level(self._engine, relation, own.cell, self._read)
+        if self._engine.local and 0 < len(first_levels) <= _FEW_LEVELS:
+            # Looking at a few levels once is much quicker than tidying each row in every pass.
+            levels = f"(SELECT DISTINCT {own.cell} FROM {relation})"
+            if not one_row(self._engine, f"SELECT 1 FROM {levels} WHERE {text} IS DISTINCT FROM {tidy} LIMIT 1"):
+                return Reading("text", text)
+        return Reading("text", tidy)
 
     def _select(self, letter: str, own: _Stored, value: str) -> str:
         alias = f"{self._prefix}{letter}{own.index}"
@@ -252,6 +260,12 @@ class Typing:
         if reading.kind == "text" and reading.sql != f"a{own.index}":
             return cells.label(own.cell, self._read)
         return None
+
+
+def _from_text(own: _Stored, text: Cells, counts: dict[str, int] | None) -> Reading:
+    if own.indexed and (as_list := text.as_list()):
+        return as_list
+    return text.reading(counts)
 
 
 def _as_written(own: _Stored) -> str:
