@@ -108,6 +108,10 @@ def _hand_over(table: Any, duck: "Duck") -> Loaded:
             column = column.cast(pyarrow.float32())
         elif pyarrow.types.is_decimal256(column.type):
             column = column.cast(pyarrow.float64())
+        if zoned or duck.accepts(pyarrow.table({"c": column[:0]})):
+            declared.append(Declared(order=order, twin="instant" if zoned else None))
+        else:
+            declared.append(Declared(unreadable=f"the Arrow type {column.type}"))
+            column = pyarrow.nulls(len(column), pyarrow.float64())
         columns[f"c{index}"] = column
-        declared.append(Declared(order=order, twin="instant" if zoned else None))
     return Loaded(duck.register(pyarrow.table(columns)), declared)

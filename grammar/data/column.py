@@ -25,6 +25,8 @@ class Use:
     in_expression: bool = False
     indexed: bool = False
     """An expression takes an element of it."""
+    as_integer: bool = False
+    """It matters whether whole numbers are integers, as it does to `//` and to a cast to text."""
     optional: bool = False
     """It is only one of all the columns, so it is passed over if it is of no use."""
 

@@ -167,7 +167,7 @@ class Columns:
                 with self._problems.gather(*at):
                     position = _positions(name, table.stack.names, owner=quoted(table.label))[0]
                     table.stack.require(position)
-                    keys.append((Use(name, "lenient", at, in_expression=True), [(number, position)]))
+                    keys.append((Use(name, "lenient", at, in_expression=True, as_integer=True), [(number, position)]))
         if len(keys) < 2 * len(by):
             self._problems.check()
         return keys

@@ -1,7 +1,7 @@
 """The spec's `columns` and `where`: parsed, and then computed from the stored columns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..errors import Location, Problems, SpecError, choices, listing, quoted
 from ..spec.source import Data
@@ -47,6 +47,9 @@ class Expressions:
         if data.where:
             with problems.gather(*at, "where"):
                 self.where = self._parse("", data.where, (*at, "where"))
+        # Otherwise floats are better left as they are, since a product of integers can overflow.
+        if any(step and step.expression.minds_integers for step in (*self.steps, self.where)):
+            self.uses = [replace(use, as_integer=True) for use in self.uses]
 
     def _parse(self, name: str, text: str, at: Location) -> Step:
         expression = Expression(text)

@@ -100,6 +100,13 @@ class Duck:
             raise SpecError(f"a column has a type that cannot be read: {first_line(error)}") from None
         return name
 
+    def accepts(self, table: Any) -> bool:
+        try:
+            self._connection.unregister(self.register(table))
+        except SpecError:
+            return False
+        return True
+
     def copy(self, rows: Iterable[list[str]], width: int) -> str:
         """A table of text in the columns `c0`, `c1` and so on. It passes through a file, which is much the quickest."""
         path = self._scratch / f"{next(self._count)}.csv"

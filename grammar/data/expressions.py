@@ -41,8 +41,13 @@ _FIXED_SIZE = r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL|BOOLEA
 _ON_INSTANTS = ("timezone", "epoch", "epoch_ms", "epoch_us", "epoch_ns")
 _ZONED_TYPE = re.compile("TIMESTAMPTZ|TIMESTAMP WITH TIME ZONE", re.IGNORECASE)
 _ZONED_TEXT = re.compile(r".*\d:\d\d[:.\d]* ?(Z|UTC|[+-]\d\d(:?\d\d)?)")
+_MINDING_INTEGERS = ("//", "divide", "||", "concat", "concat_ws", "format", "printf", "make_date")
 _EQUALITIES = ("EQUAL", "NOTEQUAL", "IN", "NOT_IN", "DISTINCT_FROM", "NOT_DISTINCT_FROM")
-_DEPTH = 200
+_DEPTH, _MOST_COPIES = 200, 512
+_NOT_KEYWORDS = re.compile(r"""'[^']*'|"[^"]*"|--.*|/\*(?s:.*?)\*/""")
+_CASES_IN_OPERANDS = re.compile(r"(\bcase\b((?!\b(case|when)\b).)*){4}", re.IGNORECASE | re.DOTALL)
+"""The parser itself writes out the `x` of `CASE x WHEN` for each `WHEN`."""
+_TOO_DEEP = "this expression is nested too deeply. Split it into several `columns`."
 
 
 @cache
@@ -76,7 +81,7 @@ def _tree(text: str) -> Any:
 
 def _nodes(value: Any, depth: int = 0) -> Iterator[Node]:
     if depth > _DEPTH:
-        raise SpecError("this expression is nested too deeply. Split it into several `columns`.")
+        raise SpecError(_TOO_DEEP)
     if isinstance(value, dict) and "class" in value:
         yield value
     for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
@@ -87,6 +92,8 @@ class Expression:
     def __init__(self, text: str) -> None:
         if len(text) > limits.EXPRESSION_CHARACTERS:
             raise SpecError(f"an expression may hold {limits.EXPRESSION_CHARACTERS:,} characters at most.")
+        if _CASES_IN_OPERANDS.search(_NOT_KEYWORDS.sub(" ", text)):
+            raise SpecError(_TOO_DEEP)
         try:
             self._tree = _tree(normalized(text))
         except (duckdb.Error, RecursionError) as error:
@@ -105,9 +112,15 @@ class Expression:
         for node in _nodes(selected):
             _check(node)
         self._root: Node = selected[0]
+        if _copies(self._root) > _MOST_COPIES:
+            raise SpecError(_TOO_DEEP)
         self._references = list(_references(self._root, None))
         self.names = list(dict.fromkeys(_name(node) for node, _ in self._references))
         self.indexed = {_name(node) for node, parent in self._references if parent and _is_indexed(node, parent)}
+        self.minds_integers = any(
+            node["class"] == "CAST" or node.get("function_name", "").lower() in _MINDING_INTEGERS
+            for node in _nodes(selected)
+        )
 
     def compared_texts(self) -> dict[str, list[str]]:
         """The text that each column is tested for."""
@@ -139,6 +152,13 @@ def _references(node: Node, parent: Node | None) -> Iterator[tuple[Node, Node | 
         yield node, parent
     for operand in children(node):
         yield from _references(operand, node)
+
+
+def _copies(node: Node) -> int:
+    """How often its deepest part may be written out. Most macros repeat an operand."""
+    name = node.get("function_name", "").lower()
+    repeats = 2 if name in _PLAIN_MACROS and name != "if" else 1
+    return repeats * max(map(_copies, children(node)), default=1)
 
 
 def _name(node: Node) -> str:

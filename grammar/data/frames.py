@@ -45,7 +45,10 @@ def hand_over(columns: list[Plain], duck: "Duck") -> Loaded:
 def plain(column: "Series") -> Plain:
     dtype = column.dtype
     order = tuple(map(level_name, getattr(dtype, "categories", ()))) if getattr(dtype, "ordered", False) else ()
-    converted = _converted(column.reset_index(drop=True))
+    try:
+        converted = _converted(column.reset_index(drop=True))
+    except UnicodeError:
+        return unreadable(len(column), "text that is not valid Unicode")
     return replace(converted, declared=replace(converted.declared, dtype=dtype, order=order))
 
 

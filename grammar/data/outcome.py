@@ -1,7 +1,7 @@
 """Settles what kind of outcome there is, and which labels are the event."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..errors import Problems, SpecError, choices, listing, quoted
 from ..spec.root import Outcome
@@ -39,14 +39,17 @@ class Labels:
 
 
 def as_named(column: Column, outcome: Outcome, exposure: bool) -> Column:
-    """An outcome with value labels is read by its codes, unless the spec or the labels themselves speak of labels."""
+    """Long codes are amounts if the spec says so. Value labels give way to their codes, unless it names labels."""
+    is_amount = outcome.type == "continuous" or (exposure and not outcome.positive)
+    if column.exact and is_amount:
+        return replace(column, kind="number")
     if column.twin != "code":
         return column
     labels = set(map(canonical, column.order))
     if outcome.positive:
         by_label = set(map(canonical, outcome.positive)) <= labels or not canonical(outcome.positive[0]).isdecimal()
     else:
-        by_label = outcome.type != "continuous" and not exposure and (len(labels) > 2 or bool(obvious_event(labels)))
+        by_label = not is_amount and (len(labels) > 2 or bool(obvious_event(labels)))
     return column if by_label else column.codes
 
 

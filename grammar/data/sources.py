@@ -90,7 +90,7 @@ def _from_path(pattern: str, base: Path, read: Read) -> Source:
         _refuse_logged_tables(paths)
         _refuse_doubtful_names(paths)
     if not paths:
-        beside = sorted(path.name for path in root.iterdir() if _format(path))
+        beside = sorted(path.name for path in root.iterdir() if _format(path)) if root == named.parent else []
         hint = choices(named.name, beside, "That folder's data files:")
         raise SpecError(f"no data file matches {quoted(pattern, 300)}; a path in a spec starts at the spec. {hint}")
     return Source(_common_format(pattern, paths, in_folder=named.is_dir()), read, label, paths, root)

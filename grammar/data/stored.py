@@ -191,7 +191,7 @@ class Typing:
 
     def _whole_floats(self, relation: str, stored: list[_Stored]) -> set[int]:
         """pandas turns whole numbers into floats where one is missing, which must not change what `age // 10` gives."""
-        floats = [own for own in stored if own.storage == "float" and own.in_expression]
+        floats = [own for own in stored if own.storage == "float" and any(use.as_integer for use in own.uses)]
         whole = set()
         for own in floats:
             value = f"CAST({own.cell} AS DOUBLE)"

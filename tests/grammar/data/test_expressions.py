@@ -38,6 +38,14 @@ def test_whole_numbers_from_text_stay_whole(here):
     ).segment.tolist() == ["20s", "30s"]
 
 
+def test_large_whole_floats_still_multiply():
+    data = {"s": 0.5, "y": [0, 1], "a": [4e9, 5e9]}
+    assert table(data, {"segment": {"by": "b"}}, source={"columns": {"b": "a * a / 1e18"}}).segment.tolist() == [
+        "16",
+        "25",
+    ]
+
+
 @pytest.mark.parametrize(
     "expression",
     [
@@ -106,6 +114,8 @@ def test_the_connection_itself_reaches_only_the_specs_file(here):
         "bin(" * 10 + "region" + ")" * 10,
         "concat_ws(lpad('', 1000, 'x')" + ", region" * 100 + ")",
         "equi_width_bins(0, 1000000000, 1000000, false)",
+        "nullif(" * 25 + "k" + ", 9)" * 25,
+        "case " * 16 + "k" + " when 1 then 2 when 2 then 3 end" * 16,
         "null::int[100000][100000]",
     ],
     ids=lambda expression: expression[:24],

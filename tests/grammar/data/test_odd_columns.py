@@ -60,12 +60,23 @@ def test_unusual_numbers_are_read(dtype):
 
 @pytest.mark.parametrize(
     ("values", "found"),
-    [(D.k + 1j, "complex numbers"), ([b"a"] * 60, "bytes"), (np.array([b"a"] * 60), "bytes")],
-    ids=["complex", "objects", "fixed width"],
+    [
+        (D.k + 1j, "complex numbers"),
+        ([b"a"] * 60, "bytes"),
+        (np.array([b"a"] * 60), "bytes"),
+        (pd.Series(["\ud800"] * 60, dtype=object), "text that is not valid Unicode"),
+    ],
+    ids=["complex", "objects", "fixed width", "surrogates"],
 )
 def test_what_cannot_be_a_field_is_refused_or_passed_over(values, found):
     data = D.assign(f=values)
     assert f"found {found}" in refusal(data, {"segment": {"by": "f", "as": "categorical"}})
+    assert_same(build(data, "weak_spots"), build(D, "weak_spots"))
+
+
+def test_an_arrow_type_that_no_engine_has():
+    data = pa.table(D).append_column("f", pa.array([[np.float16(1)]] * 60, pa.list_(pa.float16())))
+    assert "found the Arrow type list" in refusal(data, {"segment": {"by": "f"}})
     assert_same(build(data, "weak_spots"), build(D, "weak_spots"))
 
 
