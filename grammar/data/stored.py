@@ -250,11 +250,13 @@ class Typing:
         as_spelt = any(use.as_spelt for use in own.uses)
         if reading.kind in ("list", "other"):
             return None
-        if own.declared.twin == "code" and not as_spelt:
+        if own.declared.twin == "code":
             return without_missing(Reading("number", f"z{own.index}"), self._read)
-        if as_spelt or not own.declared.untyped:
-            has_gaps = own.declared.untyped or self._read.missing
-            return f"CASE WHEN {value} IS NOT NULL THEN {own.cell} END" if has_gaps else own.cell
+        if as_spelt and own.declared.untyped:
+            # `NA` may be one of the model's levels, even among numbers.
+            return f"CASE WHEN {cells.cleaned(own.cell, self._read)} IS NOT NULL THEN {own.cell} END"
+        if not own.declared.untyped:
+            return f"CASE WHEN {value} IS NOT NULL THEN {own.cell} END" if self._read.missing else own.cell
         if reading.kind == "date":
             return f"CAST({value} AS TIMESTAMP)"
         if reading.kind == "text" and reading.sql != f"a{own.index}":
