@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from ..errors import SpecError, first_line, quoted, require
+from . import sql, zones
 from .frames import level_name
 from .parts import Declared, Loaded, Part
 
@@ -95,23 +96,26 @@ def from_delta(folder: Path, duck: "Duck") -> Part:
 
 def _hand_over(table: Any, duck: "Duck") -> Loaded:
     pyarrow = _pyarrow()
-    columns, declared = {}, []
-    for index, column in enumerate(table.columns):
-        order: tuple[str, ...] = ()
-        if getattr(column.type, "ordered", False):
-            order = tuple(map(level_name, column.combine_chunks().dictionary.to_pylist()))
-        zoned = bool(getattr(column.type, "tz", None))
-        if zoned:
-            columns[f"z{index}"] = column
-            column = _pyarrow("pyarrow.compute").local_timestamp(column)
-        elif pyarrow.types.is_float16(column.type):
-            column = column.cast(pyarrow.float32())
-        elif pyarrow.types.is_decimal256(column.type):
-            column = column.cast(pyarrow.float64())
-        if zoned or duck.accepts(pyarrow.table({"c": column[:0]})):
-            declared.append(Declared(order=order, twin="instant" if zoned else None))
-        else:
+    given, selected, declared = {}, {}, []
+    for index, column in enumerate(map(_in_common_types, table.columns)):
+        alias = f"c{index}"
+        given[alias], selected[alias] = column, alias
+        if zone := getattr(column.type, "tz", None):
+            given[alias] = column.cast(pyarrow.timestamp(column.type.unit, "UTC"))
+            selected |= {alias: zones.local_time(alias, zone), f"z{index}": zones.instant(alias)}
+            declared.append(Declared(twin="instant"))
+        elif not duck.accepts(pyarrow.table({alias: column[:0]})):
+            given[alias] = pyarrow.nulls(len(column), pyarrow.float64())
             declared.append(Declared(unreadable=f"the Arrow type {column.type}"))
-            column = pyarrow.nulls(len(column), pyarrow.float64())
-        columns[f"c{index}"] = column
-    return Loaded(duck.register(pyarrow.table(columns)), declared)
+        elif getattr(column.type, "ordered", False):
+            declared.append(Declared(order=tuple(map(level_name, column.combine_chunks().dictionary.to_pylist()))))
+        else:
+            declared.append(Declared())
+    return Loaded(duck.define(sql.select(selected, duck.register(pyarrow.table(given)))), declared)
+
+
+def _in_common_types(column: Any) -> Any:
+    pyarrow = _pyarrow()
+    if pyarrow.types.is_float16(column.type):
+        return column.cast(pyarrow.float32())
+    return column.cast(pyarrow.float64()) if pyarrow.types.is_decimal256(column.type) else column

@@ -87,7 +87,7 @@ def census(engine: Engine, rows: str, columns: dict[int, "Cells"]) -> dict[int, 
             f"numbers_{i}": f"count(p{i})",
             f"codes_{i}": sql.count_if(f"(c{i} >= '00' AND c{i} < '0:') OR ({too_long})"),
             f"fractions_{i}": sql.count_if(_fractional(f"p{i}")),
-            f"pointed_{i}": sql.count_if(f"contains(c{i}, '.')") if columns[i].decimal == "," else "0",
+            f"pointed_{i}": sql.count_if(f"contains(c{i}, '.')") if columns[i].points_may_group else "0",
         }
     found = one_row(engine, sql.select(counts, f"({sql.select(parsed, rows)})")) if columns else {}
     return {i: {name.partition("_")[0]: n for name, n in found.items() if name.endswith(f"_{i}")} for i in columns}
@@ -106,6 +106,11 @@ class Cells:
     decimal: str | None
     counted: str
     """Picks the rows that have a say. A row without an outcome, such as a total or a row of units, has none."""
+    point_in_doubt: bool
+
+    @property
+    def points_may_group(self) -> bool:
+        return self.decimal == "," or (self.point_in_doubt and not self.decimal)
 
     @property
     def text(self) -> str:
@@ -134,18 +139,18 @@ class Cells:
         odd = [] if clean else self.distinct(self.value, f"{self.plain} IS NULL", 1000)
         if not odd and not counts["pointed"]:
             if self.need != "number" and (counts["codes"] or not counts["numbers"]):
-                return self._as_text()
+                return self.as_text()
             quick = f"TRY_CAST({self.cell} AS DOUBLE)" if clean and not self.read.missing else self.plain
             return Reading("number", quick, whole=not counts["fractions"])
         if not counts["numbers"] and {value.lower() for value in odd} <= {"true", "false"}:
             return Reading("boolean", f"(lower({self.value}) = 'true')")
         if self.need != "number" and not counts["numbers"] and not any(re.search(r"\d", value) for value in odd):
-            return self._as_text()
+            return self.as_text()
         try:
             return (self.need != "number" and dates.possible(self, odd)) or self._numbers(odd)
         except SpecError:
             if self.need == "lenient":
-                return self._as_text()
+                return self.as_text()
             raise
 
     def as_list(self) -> Reading | None:
@@ -155,7 +160,7 @@ class Cells:
         inside = f"regexp_extract({self.value}, '\\[\\s*([^\\[\\]]*?)\\s*\\]\\}}?$', 1)"
         return Reading("list", f"TRY_CAST(string_split_regex({inside}, '\\s*,\\s*|\\s+') AS DOUBLE[])")
 
-    def _as_text(self, note: str = "") -> Reading:
+    def as_text(self, note: str = "") -> Reading:
         tidy = level(self.engine, self.relation, self.cell, self.read)
         untidy = self.distinct(self.cell, f"{self.cell} IS DISTINCT FROM {tidy}", 1)
         return Reading("text", tidy if untidy else self.cell, note)
@@ -218,7 +223,7 @@ class Cells:
             )
             self.refuse(f"{self.value} IS NOT NULL AND {ways[best]} IS NULL", "a number", hint)
         mixed = f"{self.name} holds numbers, and text such as {odd[0]} in {plural(strays, 'row')}; it was read as text."
-        return self._as_text(mixed if odd and strays < seen["v"] / 2 else "")
+        return self.as_text(mixed if odd and strays < seen["v"] / 2 else "")
 
 
 def _fractional(value: str) -> str:

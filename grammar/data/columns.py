@@ -190,7 +190,8 @@ class Columns:
 
         numbers = {position: column for position, column in typed.columns.items() if column.kind == "number"}
         summed = [own for position, own in numbers.items() if is_outcome(own) or any(map(is_summed, uses[position]))]
-        total = totals.condition(self.engine, typed.relation, sorted(summed, key=is_outcome, reverse=True))
+        summed.sort(key=is_outcome, reverse=True)
+        total = totals.condition(self.engine, typed.relation, summed, self._tables[number].stack)
         if total and number == 0:
             self.total = total
         elif total:

@@ -39,6 +39,11 @@ class TextFile:
     starts_tidy: bool
     """Whether it is in UTF-8, with a whole header on its first line."""
 
+    @property
+    def declared(self) -> Declared:
+        # Semicolons are what a spreadsheet writes where the decimal mark is a comma.
+        return Declared(untyped=True, decimal=self.decimal, point_in_doubt=self.delimiter == ";" and not self.decimal)
+
 
 def inspect(path: Path, label: str, read: Read, wanted: set[str]) -> TextFile:
     with _opened(path, label) as stream:
@@ -111,7 +116,7 @@ def _text(path: Path, label: str, encoding: str | None) -> str:
 
 def part_of(file: TextFile, duck: "Duck") -> Part:
     def load(positions: list[int]) -> Loaded:
-        columns = [Declared(untyped=True, decimal=file.decimal)] * len(positions)
+        columns = [file.declared] * len(positions)
         if file.starts_tidy:
             with suppress(SpecError):
                 relation = duck.define(
@@ -155,7 +160,18 @@ def _has_quotes_and_spare_lines(file: TextFile, rows: int) -> bool:
 
 
 def _copied(file: TextFile, positions: list[int], duck: "Duck") -> tuple[str, list[str]]:
-    lines = io.StringIO(_text(file.path, file.label, file.encoding), newline="").readlines()
+    text = _text(file.path, file.label, file.encoding)
+    try:
+        return _copied_text(text, file, positions, duck)
+    except SpecError:
+        if '\\"' not in text:
+            raise
+        # Spark and R's `write.table` put a backslash before a quote inside a cell, and do not double it.
+        return _copied_text(text.replace('\\"', '""'), file, positions, duck)
+
+
+def _copied_text(text: str, file: TextFile, positions: list[int], duck: "Duck") -> tuple[str, list[str]]:
+    lines = io.StringIO(text, newline="").readlines()
     body = itertools.islice(ragged.numbered(lines, file.delimiter, file.label), file.header_row + 1, None)
     widths = ragged.Widths(file.names, file.delimiter, file.label)
     relation = duck.copy(([row[position] for position in positions] for row in widths.fitted(body)), len(positions))

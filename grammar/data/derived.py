@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from ..errors import Location, Problems, SpecError, choices, listing, quoted
 from ..spec.source import Data
 from . import growth, sql, stored
-from .column import Column, Use
+from .column import Column, Need, Use
 from .engine import Engine, Storage
 from .expressions import Expression
 from .spelling import fold
@@ -54,8 +54,10 @@ class Expressions:
     def _parse(self, name: str, text: str, at: Location) -> Step:
         expression = Expression(text)
         inputs = {used: self.derived[fold(used)] for used in expression.names if fold(used) in self.derived}
+        # Text would be compared letter by letter, so what is set against a date or a number must be one.
+        needs = expression.ordered()
         self.uses += [
-            Use(used, "any", at, in_expression=True, indexed=used in expression.indexed)
+            Use(used, needs.get(used, "any"), at, in_expression=True, indexed=used in expression.indexed)
             for used in expression.names
             if used not in inputs
         ]
@@ -130,6 +132,8 @@ class Derivation:
             sizes[name] = growth.Size()
             if column.kind not in ("number", "date", "boolean"):
                 sizes[name] = source.size if source else growth.CELL
+        for name, need in step.expression.ordered().items():
+            self._check_order(columns[name], need)
         step.size = step.expression.size(sizes)
         text = step.expression.sql(columns)
         try:
@@ -141,6 +145,15 @@ class Derivation:
             if columns[name].kind == "text":
                 self._look_for(texts, columns[name], quoted(step.name or "where"))
         return text, storage
+
+    def _check_order(self, column: Column, need: Need) -> None:
+        given = (levels for name, levels in self._data.levels.items() if fold(name) == fold(column.name))
+        order = list(next(given, column.order))
+        if column.kind == "text" and need == "any" and order != sorted(order):
+            raise SpecError(
+                f"{quoted(column.name)} has its levels in an order of its own ({listing(order, 5)}), but `<` and `>` "
+                "go by the alphabet. List the levels that you mean, with `in (...)`."
+            )
 
     def _look_for(self, texts: list[str], column: Column, owner: str) -> None:
         absent = texts

@@ -14,7 +14,8 @@ import duckdb
 from .. import limits
 from ..errors import SpecError, choices, first_line, quoted
 from . import growth, sql
-from .column import Column
+from .column import Column, Need
+from .dates import date_like
 from .growth import Node, Size, children, constant
 from .spelling import normalized
 
@@ -42,6 +43,7 @@ _ON_INSTANTS = ("timezone", "epoch", "epoch_ms", "epoch_us", "epoch_ns")
 _ZONED_TYPE = re.compile("TIMESTAMPTZ|TIMESTAMP WITH TIME ZONE", re.IGNORECASE)
 _ZONED_TEXT = re.compile(r".*\d:\d\d[:.\d]* ?(Z|UTC|[+-]\d\d(:?\d\d)?)")
 _MINDING_INTEGERS = ("//", "divide", "||", "concat", "concat_ws", "format", "printf", "make_date")
+_ORDERINGS = ("LESSTHAN", "GREATERTHAN", "LESSTHANOREQUALTO", "GREATERTHANOREQUALTO", "BETWEEN", "NOT_BETWEEN")
 _EQUALITIES = ("EQUAL", "NOTEQUAL", "IN", "NOT_IN", "DISTINCT_FROM", "NOT_DISTINCT_FROM")
 _DEPTH, _MOST_COPIES = 200, 512
 _NOT_KEYWORDS = re.compile(r"""'[^']*'|"[^"]*"|--.*|/\*(?s:.*?)\*/""")
@@ -131,6 +133,16 @@ class Expression:
                 found.setdefault(_name(node), []).extend(filter(None, texts))
         return {name: texts for name, texts in found.items() if texts}
 
+    def ordered(self) -> dict[str, Need]:
+        """The columns that are tested for being above or below a constant, with what that calls for."""
+        found: dict[str, Need] = {}
+        for node, parent in self._references:
+            if parent and parent["type"].removeprefix("COMPARE_") in _ORDERINGS:
+                needs = [need for other in children(parent) if (need := _need_of(other))]
+                if needs:
+                    found[_name(node)] = needs[0]
+        return found
+
     def size(self, sizes: Mapping[str, Size]) -> Size:
         """A bound on its value, given those of its columns."""
         return growth.size_of(self._root, lambda node: sizes[_name(node)], _functions())
@@ -163,6 +175,15 @@ def _copies(node: Node) -> int:
 
 def _name(node: Node) -> str:
     return ".".join(node["column_names"])
+
+
+def _need_of(node: Node) -> Need | None:
+    """What a column must hold to be set against this node; None unless it is a constant."""
+    if node["class"] == "CAST" and children(node)[0]["class"] == "CONSTANT":
+        return "date" if node["type_expr"]["type_name"].upper().startswith(("DATE", "TIMESTAMP")) else None
+    if (text := constant(node, "STRING")) is not None:
+        return "date" if date_like(text) else "any"
+    return "number" if node["class"] == "CONSTANT" and constant(node, "NULL", "BOOLEAN") is None else None
 
 
 def _is_indexed(node: Node, parent: Node) -> bool:

@@ -95,7 +95,9 @@ def _converted(column: "Series") -> Plain:
     if isinstance(dtype, pd.PeriodDtype | pd.IntervalDtype):
         return Plain(column.astype("string"), Declared(untyped=True))
     if dtype.kind == "M" and getattr(getattr(dtype, "pyarrow_dtype", dtype), "tz", None):
-        return Plain(column.dt.tz_localize(None), Declared(twin="instant"), column.dt.tz_convert("UTC"))
+        return Plain(
+            column.dt.tz_localize(None), Declared(twin="instant"), column.dt.tz_convert("UTC").dt.as_unit("us")
+        )
     if dtype.kind == "c":
         return unreadable(len(column), "complex numbers")
     if isinstance(dtype, np.dtype):
@@ -127,6 +129,8 @@ def _from_objects(column: "Series") -> Plain:
 
     kind = pd.api.types.infer_dtype(column)
     if kind == "string":
+        # Not every version of pandas tests that text can be encoded.
+        "".join(column.dropna().unique()).encode()
         return Plain(column.astype("string"))
     if kind == "timedelta":
         return Plain(pd.to_timedelta(column))

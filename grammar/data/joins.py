@@ -25,7 +25,7 @@ class Joined:
 
     def __init__(self, engine: Engine, data: Side, other: Side, at: Location) -> None:
         self._engine, self._data, self._other, self._at = engine, data, other, at
-        pairs = [_comparable(own, theirs) for own, theirs in zip(data.keys, other.keys, strict=True)]
+        pairs = [self._comparable(own, theirs) for own, theirs in zip(data.keys, other.keys, strict=True)]
         self._keys, their_keys = [own for own, _ in pairs], [theirs for _, theirs in pairs]
         self._refuse_rounded(data)
         self._refuse_rounded(other)
@@ -59,6 +59,23 @@ class Joined:
             notes.append(f"{plural(spare, 'row')} of {other.label} found no match in {data.label}.")
         return notes
 
+    def _comparable(self, own: Column, theirs: Column) -> tuple[str, str]:
+        if own.twin == "code" and theirs.kind == "number":
+            own = own.codes
+        if theirs.twin == "code" and own.kind == "number":
+            theirs = theirs.codes
+        if own.twin == theirs.twin == "instant":
+            return own.twin_value, theirs.twin_value
+        if own.kind == theirs.kind and self._keeps_zeros(self._data, own) == self._keeps_zeros(self._other, theirs):
+            return own.value, theirs.value
+        return _as_text(own), _as_text(theirs)
+
+    def _keeps_zeros(self, side: Side, key: Column) -> bool:
+        padded = f"regexp_matches({key.key}, '^0[0-9]+$')"
+        return key.kind == "text" and bool(
+            one_row(self._engine, f"SELECT 1 FROM {side.typed.relation} WHERE {padded} LIMIT 1")
+        )
+
     def _examples(self, side: Side) -> str:
         shown = _shown(side)
         return listing(self._engine.table(sql.select({"v": shown}, side.typed.relation) + " LIMIT 3")["v"])
@@ -91,20 +108,8 @@ def _shown(side: Side) -> str:
     return f"concat_ws(', ', {', '.join(f'CAST({key.value} AS VARCHAR)' for key in side.keys)})"
 
 
-def _comparable(own: Column, theirs: Column) -> tuple[str, str]:
-    if own.twin == "code" and theirs.kind == "number":
-        own = own.codes
-    if theirs.twin == "code" and own.kind == "number":
-        theirs = theirs.codes
-    if own.twin == theirs.twin == "instant":
-        return own.twin_value, theirs.twin_value
-    if own.kind == theirs.kind:
-        return own.value, theirs.value
-    return _as_text(own), _as_text(theirs)
-
-
 def _as_text(key: Column) -> str:
-    """Where only one table kept its keys as text, `007` there is the other's 7."""
+    """Where only one table kept its leading zeros, `007` there is the other's 7."""
     text = f"CAST({key.value} AS VARCHAR)"
     whole = f"CAST(TRY_CAST({text} AS DECIMAL(38, 0)) AS VARCHAR)"
     return (

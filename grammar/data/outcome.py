@@ -145,9 +145,10 @@ def _unnamed(outcome: Outcome, classes: dict[str, Class], numeric: bool, scored:
     whole = numeric and all(float(c.stored[0]).is_integer() for c in classes.values())
     if numeric and outcome.type is None and not (whole and len(classes) <= 10):
         return None
+    rarest = min(reversed(classes.values()), key=lambda found: found.rows)
     raise SpecError(
         f"which label of {quoted(outcome.column)} is the event? It holds {_listed(classes)}. Name it with `positive`, "
-        f"as in `outcome: {{column: {outcome.column}, positive: {next(reversed(classes.values())).label}}}`"
+        f"as in `outcome: {{column: {outcome.column}, positive: {rarest.label}}}`"
         + (", or add `type: continuous` if these are amounts." if numeric else "."),
         "outcome",
     )

@@ -1,7 +1,6 @@
 """Parquet files, which are read in place."""
 
 import itertools
-import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import SpecError, quoted
-from . import arrowtypes, sql
+from . import arrowtypes, sql, zones
 from .arrowtypes import Recorded
 from .parts import Declared, Loaded, Part, positions_of
 from .sources import Source
@@ -17,15 +16,16 @@ from .sources import Source
 if TYPE_CHECKING:
     from .duck import Duck
 
-ZONED = "TIMESTAMP WITH TIME ZONE"
-_OFFSET = re.compile(r"(?:UTC)?([+-])(\d\d):?(\d\d)")
-
 
 @dataclass(frozen=True)
 class StoredColumn:
     name: str
     type: str
     recorded: Recorded
+
+    @property
+    def zoned(self) -> bool:
+        return self.type.startswith(("TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ"))
 
 
 @dataclass(frozen=True)
@@ -102,9 +102,9 @@ def part_of(group: Group, duck: "Duck") -> Part:
                 continue
             column = group.columns[position]
             selected[f"c{index}"] = _as_recorded(f"a{position}", column)
-            if column.type == ZONED:
-                selected[f"z{index}"] = f"a{position}"
-            declared.append(Declared(twin="instant" if column.type == ZONED else None))
+            if column.zoned:
+                selected[f"z{index}"] = zones.instant(f"a{position}")
+            declared.append(Declared(twin="instant" if column.zoned else None))
         return Loaded(duck.define(sql.select(selected, rows)), declared)
 
     return Part(group.label, group.names, load)
@@ -116,14 +116,9 @@ def _partition_value(group: Group, key: str) -> str:
 
 
 def _as_recorded(alias: str, column: StoredColumn) -> str:
-    zone, microseconds = column.recorded.zone, column.recorded.microseconds
-    if microseconds and column.type == "BIGINT":
-        return f"to_microseconds(CAST({alias} * {sql.number(microseconds)} AS BIGINT))"
-    if column.type != ZONED:
-        return alias
-    if offset := _OFFSET.fullmatch(zone):
-        sign, hours, minutes = offset.groups()
-        return f"(make_timestamp(epoch_us({alias})) {sign} INTERVAL {int(hours) * 60 + int(minutes)} MINUTE)"
-    if zone.upper() in ("", "UTC"):
-        return f"make_timestamp(epoch_us({alias}))"
-    return f"timezone({sql.text(zone)}, {alias})"
+    if column.recorded.microseconds and column.type == "BIGINT":
+        return f"to_microseconds(CAST({alias} * {sql.number(column.recorded.microseconds)} AS BIGINT))"
+    if column.type == "TIME WITH TIME ZONE":
+        # Older writers mark every time of day so.
+        return f"CAST({alias} AS TIME)"
+    return zones.local_time(alias, column.recorded.zone) if column.zoned else alias

@@ -23,6 +23,8 @@ class Declared:
     """Whether it is text that may stand for numbers or dates."""
     decimal: str | None = None
     """The decimal mark, where the spec or the file's first rows settle it."""
+    point_in_doubt: bool = False
+    """Whether, with no decimal mark settled, `1.234` may well be over a thousand."""
     dtype: Any = None
     """Its type in the user's own DataFrame."""
     order: tuple[str, ...] = ()
@@ -142,6 +144,7 @@ def _in_common(columns: list[Declared]) -> Declared:
     return Declared(
         untyped=any(column.untyped for column in columns),
         decimal=decimals.pop() if len(decimals) == 1 else None,
+        point_in_doubt=any(column.point_in_doubt for column in columns),
         dtype=first.dtype if all(repr(column.dtype) == repr(first.dtype) for column in columns) else None,
         order=tuple(dict.fromkeys(level for column in columns for level in column.order)),
         twin=first.twin if all(column.twin == first.twin for column in columns) else None,

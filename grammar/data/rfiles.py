@@ -102,7 +102,21 @@ def _column(file: _File, item: Any) -> frames.Plain | None:
         values = list(values.values())
     if hasattr(values, "dims") or isinstance(values, np.ndarray):
         values = _vector(values.values if hasattr(values, "dims") else values)
+    if "haven_labelled" in file.attribute(item, "class"):
+        return _labelled(file, item, pd.Series(values))
     return frames.plain(pd.Series(values))
+
+
+def _labelled(file: _File, item: Any, column: Any) -> frames.Plain:
+    """haven keeps the value labels of SPSS and Stata, and the codes that stand for a missing value, as attributes."""
+    column = column.mask(column.isin(file.attribute(item, "na_values")))
+    if missing_range := file.attribute(item, "na_range"):
+        column = column.mask(column.between(*missing_range).fillna(False))
+    codes = dict(file.entries(item.attributes)).get("labels")
+    if codes is None:
+        return frames.plain(column)
+    pairs = zip(np.asarray(file.convert(codes)).tolist(), file.attribute(codes, "names"), strict=False)
+    return frames.with_value_labels(column, {code: str(label) for code, label in pairs if code == code})
 
 
 def _vector(values: Any) -> Any:

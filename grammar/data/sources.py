@@ -89,6 +89,7 @@ def _from_path(pattern: str, base: Path, read: Read) -> Source:
     if not named.is_file():
         _refuse_logged_tables(paths)
         _refuse_doubtful_names(paths)
+        _refuse_leftovers(paths)
     if not paths:
         beside = sorted(path.name for path in root.iterdir() if _format(path)) if root == named.parent else []
         hint = choices(named.name, beside, "That folder's data files:")
@@ -126,6 +127,23 @@ def _refuse_doubtful_names(paths: list[Path]) -> None:
             f"some readers skip a file whose name starts with `_`, and others do not: {listing(doubtful, 5)}. "
             "Rename it if it is part of the data, and otherwise move it away."
         )
+
+
+def _refuse_leftovers(paths: list[Path]) -> None:
+    """A file that was unpacked beside itself, or that Databricks has overwritten and not yet cleared away."""
+    known = set(paths)
+    if twins := [path for path in paths if path.suffix.lower() == ".gz" and path.with_suffix("") in known]:
+        raise SpecError(f"{listing([twins[0].stem, twins[0].name])} may be the same rows twice. Move one away.")
+    for folder in {path.parent for path in paths}:
+        for record in folder.glob("_committed_*"):
+            removed = re.findall(
+                r'"([^"]+)"', record.read_text(errors="replace").partition('"removed"')[2].partition("]")[0]
+            )
+            if stale := [name for name in removed if folder / name in known]:
+                raise SpecError(
+                    f"{quoted(record.name)} says that {listing(stale, 3)} was overwritten, but it is still there. Run "
+                    "`VACUUM` on the folder, or delete the files that it lists as removed."
+                )
 
 
 def _refuse_logged_tables(paths: list[Path]) -> None:

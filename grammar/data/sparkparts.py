@@ -135,7 +135,7 @@ def _from_text(source: Source, path: Path, wanted: set[str], spark: "Spark", dri
         return _from_driver(delimited.part_of(file, driver), spark, driver)
     schema = ", ".join(f"a{index} STRING" for index in range(len(file.names)))
     frame = read.csv(_unglobbed(path), schema, sep=file.delimiter, escape='"', header=True, mode="FAILFAST")
-    declared = dict.fromkeys(frame.columns, Declared(untyped=True, decimal=file.decimal))
+    declared = dict.fromkeys(frame.columns, file.declared)
     return replace(_part(label, frame, spark, declared), names=file.names)
 
 

@@ -1,5 +1,6 @@
 """Gives a type to each of a table's columns that the spec uses."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from ..errors import Location, Problems, SpecError
@@ -125,7 +126,7 @@ class Typing:
         for own in stored:
             with self._problems.gather(*own.strictest.at):
                 if own.index in doubtful:
-                    reading = _from_text(own, doubtful[own.index], counts.get(own.index))
+                    reading = _from_text(own, doubtful[own.index], counts.get(own.index), head.get(own.cell, []))
                 else:
                     reading = self._as_stored(own, relation, head.get(own.cell, []))
                 notes += filter(None, [reading.note])
@@ -182,7 +183,15 @@ class Typing:
         counted = f"{cells.available(cells.cleaned(outcomes[0], read))} IS NOT NULL" if outcomes else "TRUE"
         found = {
             own.index: Cells(
-                engine, relation, f"a{own.index}", own.name, need, read, read.decimal or own.declared.decimal, counted
+                engine,
+                relation,
+                f"a{own.index}",
+                own.name,
+                need,
+                read,
+                read.decimal or own.declared.decimal,
+                counted,
+                own.declared.point_in_doubt,
             )
             for own, need in zip(unsettled, needs.values(), strict=True)
         }
@@ -203,7 +212,7 @@ class Typing:
     def _as_stored(self, own: _Stored, relation: str, first_levels: list[str]) -> Reading:
         if own.declared.unreadable:
             return Reading("other", own.cell)
-        if own.declared.twin == "code" and own.strictest.need == "number":
+        if own.declared.twin == "code" and any(use.need == "number" and not use.in_expression for use in own.uses):
             return Reading("number", f"z{own.index}")
         if own.storage != "text" and not self._kept_as_text(own):
             return as_typed(own.cell, own.storage, self._read)
@@ -264,10 +273,18 @@ class Typing:
         return None
 
 
-def _from_text(own: _Stored, text: Cells, counts: dict[str, int] | None) -> Reading:
+def _from_text(own: _Stored, text: Cells, counts: dict[str, int] | None, first_levels: list[str]) -> Reading:
     if own.indexed and (as_list := text.as_list()):
         return as_list
+    if own.strictest.need == "lenient" and not own.strictest.optional and _has_rival_spellings(first_levels):
+        return text.as_text()
     return text.reading(counts)
+
+
+def _has_rival_spellings(levels: list[str]) -> bool:
+    """Whether codes such as `1.1` and `1.10`, or `1E2` and `100`, would become one number. `1` and `1.0` are one."""
+    spellings = {level.strip().removesuffix(".0") for level in levels if re.fullmatch(r"\s*\d+(\.\d+|E\d+)?\s*", level)}
+    return len(set(map(float, spellings))) < len(spellings) <= _FEW_LEVELS
 
 
 def _as_written(own: _Stored) -> str:

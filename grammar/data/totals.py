@@ -1,10 +1,13 @@
 """Finds the rows that are no cases but sum up others: totals, subtotals and averages.
 
 The label of such a row is often in a column that the spec does not use, or in the index of a DataFrame, so it is told
-by its numbers alone: they match the sum or the mean of the rows beside it too closely for chance.
+by its numbers: they match the sum or the mean of the rows beside it too closely for chance.
 """
 
 import math
+import re
+import warnings
+from contextlib import suppress
 
 import numpy as np
 
@@ -13,19 +16,26 @@ from ..errors import SpecError
 from . import sql
 from .column import Column
 from .engine import Engine, one_row
+from .parts import Stack
 
 _SEARCHED_ROWS = 100_000
 _MOST_COLUMNS = 8
+_LABEL_COLUMNS = 30
+_LABEL = re.compile(r"((grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|合计|合計):?", re.IGNORECASE)
 _LAST_ROWS = 4
 _LONG_RUN = 10
+_LONGEST_FOOTER = 8
 _CHANCE = 1e-5
 """A row is left out only if a real one would be less likely than this to match as well."""
 _DISAGREEMENT = 30
 """How much a column that is neither a sum nor a mean counts against the others."""
 
 
-def condition(engine: Engine, relation: str, columns: list[Column]) -> str | None:
-    """SQL that is true of the rows that sum up others, or None if there are none. The outcome comes first."""
+def condition(engine: Engine, relation: str, columns: list[Column], stack: Stack | None = None) -> str | None:
+    """SQL that is true of the rows that sum up others, or None if there are none. The outcome comes first.
+
+    `stack` is the table that the relation was read from, in the same order.
+    """
     values = [column.number for column in columns[:_MOST_COLUMNS]]
     if not values:
         return None
@@ -35,9 +45,11 @@ def condition(engine: Engine, relation: str, columns: list[Column]) -> str | Non
     if len(rows) > _SEARCHED_ROWS:
         return _grand_total(engine, relation, values[0], rows[:, 0])
     rows[~np.isfinite(rows)] = np.nan
-    rows = rows[~np.isnan(rows).all(axis=1)]
-    # A total may stand under its rows or above them.
-    found = [ordered[row] for ordered in (rows, rows[::-1]) for row in _summaries(ordered)]
+    places = np.flatnonzero(~np.isnan(rows).all(axis=1))
+    rows = rows[places]
+    found = _found_in(rows)
+    if not found and stack and _ends_in_an_outlier(rows) and _is_labelled_total(engine, stack, int(places[-1])):
+        found = [rows[-1]]
     matches = " OR ".join(dict.fromkeys(_equal_to(values, row) for row in found))
     return f"coalesce({matches}, FALSE)" if found else None
 
@@ -45,6 +57,22 @@ def condition(engine: Engine, relation: str, columns: list[Column]) -> str | Non
 def _equal_to(values: list[str], row: Array) -> str:
     tests = [f"{value} = {sql.number(own)}" for value, own in zip(values, row, strict=True) if not np.isnan(own)]
     return f"({' AND '.join(tests)})"
+
+
+def _ends_in_an_outlier(rows: Array) -> bool:
+    sizes = np.abs(np.nan_to_num(rows))
+    return len(rows) > 2 and bool((sizes[-1] > 1.5 * sizes[:-1].max(axis=0)).any())
+
+
+def _is_labelled_total(engine: Engine, stack: Stack, place: int) -> bool:
+    """A total of only some rows, as under a spreadsheet's filter, is no sum that could be checked."""
+    positions = list(range(min(len(stack.names), _LABEL_COLUMNS)))
+    # These columns are not the spec's, so a fault in them is no error.
+    with suppress(SpecError):
+        cells = {f"v{index}": f"TRY_CAST(c{index} AS VARCHAR)" for index in positions}
+        row = one_row(engine, f"{sql.select(cells, stack.load(positions).relation)} LIMIT 1 OFFSET {place}")
+        return any(_LABEL.fullmatch(str(cell).strip()) for cell in row.values())
+    return False
 
 
 def _grand_total(engine: Engine, relation: str, value: str, head: Array) -> str | None:
@@ -65,22 +93,68 @@ def _if_alone(engine: Engine, relation: str, test: str) -> str | None:
     return test if one_row(engine, sql.select({"n": "count(*)"}, relation, test))["n"] == 1 else None
 
 
-def _summaries(rows: Array) -> list[int]:
-    """The rows that sum up those above them."""
+def _found_in(rows: Array) -> list[Array]:
     units = np.array([_last_digit(column) for column in rows.T])
+    # A total may stand under its rows or above them, and anywhere once they are sorted.
+    found = _footer(rows, units) or [own[row] for own in (rows, rows[::-1]) for row in _summaries(own, units)]
+    return found or _largest_if_total(rows, units)
+
+
+def _subtotals() -> SpecError:
+    return SpecError(
+        "some rows are subtotals or summaries of the others, and not all such rows can be told from real ones. Remove "
+        "them from the data."
+    )
+
+
+def _footer(rows: Array, units: Array) -> list[Array]:
+    """Last rows that give the others' least, greatest or middle values beside their sum or mean."""
+    for size in range(3, min(_LONGEST_FOOTER, len(rows) - _LONG_RUN) + 1):
+        body, footer = rows[:-size], rows[-size:]
+        sums = [_chance(row, body, units) < _CHANCE for row in footer]
+        others = footer[np.logical_not(sums)]
+        if 2 <= len(others) < size and all(_is_statistic(row, body, units) for row in others):
+            if any((np.isnan(row) | (body == row)).all(axis=1).any() for row in others):
+                raise _subtotals()
+            return list(footer)
+    return []
+
+
+def _is_statistic(row: Array, body: Array, units: Array) -> bool:
+    with warnings.catch_warnings(action="ignore"):
+        statistics = [
+            *np.nanquantile(body, [0, 0.25, 0.5, 0.75, 1], axis=0),
+            np.nanstd(body, axis=0, ddof=1),
+            np.count_nonzero(~np.isnan(body), axis=0),
+        ]
+    return any((np.isnan(row) | np.isclose(row, own, rtol=1e-6, atol=units / 2)).all() for own in statistics)
+
+
+def _largest_if_total(rows: Array, units: Array) -> list[Array]:
+    """A grand total is the sum of all other rows, or a half or a third of it where those include subtotals."""
+    if len(rows) <= _LONG_RUN:
+        return []
+    sizes = np.abs(np.nan_to_num(rows[:, 0]))
+    largest = int(sizes.argmax())
+    others = np.delete(rows, largest, axis=0)
+    if sizes[largest] < 1.2 * np.delete(sizes, largest).max():
+        return []
+    if _chance(rows[largest], others, units) < _CHANCE:
+        return [rows[largest]]
+    if any(_chance(times * rows[largest], others, units, sums_only=True) < _CHANCE / 100 for times in (2, 3, 7)):
+        raise _subtotals()
+    return []
+
+
+def _summaries(rows: Array, units: Array) -> list[int]:
+    """The rows that sum up those above them."""
     found = _chain(rows, units, shortest=2)
     # In a series such as 1, 2, 3 a real row is the sum of a short run. Subtotals go on to the end of the table.
     if len(found) > 1 and found[-1] == len(rows) - 1:
         return found
     found = _chain(rows, units, shortest=_LONG_RUN) if found else []
-    breaks_off = len(found) > 1 and found[-1] < len(rows) - _LAST_ROWS
-    # A grand total is half the sum of the rows and their subtotals.
-    is_half = not found and len(rows) > _LONG_RUN and _chance(2 * rows[-1], rows[:-1], units, sums_only=True) < _CHANCE
-    if breaks_off or is_half:
-        raise SpecError(
-            "some rows are subtotals of those beside them, and not all such rows can be told from real ones. Remove "
-            "them from the data."
-        )
+    if len(found) > 1 and found[-1] < len(rows) - _LAST_ROWS:
+        raise _subtotals()
     return found
 
 
@@ -136,15 +210,22 @@ def _slack(unit: Array | float, rows: Array | int, total: Array | float) -> Arra
 
 def _chance(row: Array, block: Array, units: Array, sums_only: bool = False) -> float:
     """Roughly how likely a real row would be to match the block's sums or means as well as this one does."""
+    known = [index for index, value in enumerate(row) if not np.isnan(value) and _count(block[:, index]) >= 2]
+    as_sums = {i: _chance_as_sum(row[i], block[~np.isnan(block[:, i]), i], units[i]) for i in known}
+    # Beside a total of weights, a mean may be weighted by them.
+    weights = [np.ones(len(block)), *(block[:, i] for i, own in as_sums.items() if own is not None)]
     chance = 1.0
-    for value, column, unit in zip(row, block.T, units, strict=True):
-        others = column[~np.isnan(column)]
-        if not np.isnan(value) and len(others) >= 2:
-            own = _chance_as_sum(value, others, unit)
-            if own is None and not sums_only:
-                own = _chance_as_mean(value, others, unit)
-            chance *= _DISAGREEMENT if own is None else own
+    for index, as_sum in as_sums.items():
+        if as_sum is None and not sums_only:
+            as_means = (_chance_as_mean(row[index], block[:, index], own, units[index]) for own in weights)
+            chance *= min(as_means)
+        else:
+            chance *= _DISAGREEMENT if as_sum is None else as_sum
     return chance
+
+
+def _count(column: Array) -> int:
+    return int(np.count_nonzero(~np.isnan(column)))
 
 
 def _chance_as_sum(value: float, others: Array, unit: float) -> float | None:
@@ -161,12 +242,16 @@ def _chance_as_sum(value: float, others: Array, unit: float) -> float | None:
     return float(as_close * as_large)
 
 
-def _chance_as_mean(value: float, others: Array, unit: float) -> float | None:
+def _chance_as_mean(value: float, column: Array, weights: Array, unit: float) -> float:
+    usable = ~np.isnan(column) & (weights > 0)
+    others = column[usable]
+    if len(others) < 2:
+        return _DISAGREEMENT
     # A mean is often saved with more digits than its rows, and may have been taken before they were rounded.
     slack = min(_last_digit(np.array([value])), unit) / 2 + 1e-7 * abs(value)
-    if unit < 1:
-        slack += unit / math.sqrt(len(others))
-    if abs(value - others.mean()) > slack:
-        return None
+    rows_rounding = unit / math.sqrt(len(others)) if unit < 1 else 0
+    gap = abs(value - np.average(others, weights=weights[usable]))
+    if gap > slack + rows_rounding:
+        return _DISAGREEMENT
     as_common = np.count_nonzero(others == value) / len(others)
-    return max(as_common, min(1.0, slack / others.std())) if np.ptp(others) else 1.0
+    return max(as_common, min(1.0, max(slack, gap) / others.std())) if np.ptp(others) else 1.0

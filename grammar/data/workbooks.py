@@ -5,6 +5,7 @@ import itertools
 import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
@@ -53,7 +54,7 @@ def _sheet(path: Path, label: str, named: str | None, wanted: set[str]) -> Any:
         raise SpecError(f"{quoted(label)} has no sheet {quoted(named)}. {choices(named, book.sheet_names)}")
     names = [named] if named else book.sheet_names
     _refuse_far_cells(path, label, names)
-    sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
+    sheets = {name: book.get_sheet_by_name(name, load_merged_cells=_can_merge(path)) for name in names}
     if not wanted:
         return max(sheets.values(), key=lambda sheet: sheet.height)
     held = {name: max((headers.holds(row, wanted) for row in _head(s)), default=-1) for name, s in sheets.items()}
@@ -65,11 +66,37 @@ def _sheet(path: Path, label: str, named: str | None, wanted: set[str]) -> Any:
     return sheets[best[0]]
 
 
+def _can_merge(path: Path) -> bool:
+    """calamine does not give the merged cells of an `.ods` file."""
+    return path.suffix.lower() != ".ods"
+
+
+def _merged_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By the row where a merged cell starts, its column and its last row."""
+    from python_calamine import MergedCellsNotSupported
+
+    starts: dict[int, list[tuple[int, int]]] = {}
+    with suppress(MergedCellsNotSupported):
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+            if bottom > top and left >= sheet.start[1]:
+                starts.setdefault(top, []).append((left - sheet.start[1], bottom))
+    return starts
+
+
 def _rows(sheet: Any) -> Iterator[list[Any]]:
-    """The rows that hold anything."""
-    for row in sheet.iter_rows() if sheet.height else ():
-        if row.count("") < len(row) and any(not isinstance(cell, str) or cell.strip() for cell in row):
-            yield row
+    """The rows that hold anything. A cell that is merged downwards, as in a pivot table, is in each of its rows."""
+    if not sheet.height:
+        return
+    starts = _merged_down(sheet)
+    merged: dict[int, tuple[int, Any]] = {}
+    for number, row in enumerate(sheet.iter_rows()):
+        if row.count("") == len(row) or not any(not isinstance(cell, str) or cell.strip() for cell in row):
+            continue
+        merged |= {column: (last, row[column]) for column, last in starts.get(number, ()) if column < len(row)}
+        for column, (last, value) in merged.items():
+            if number <= last:
+                row[column] = value
+        yield row
 
 
 def _head(sheet: Any) -> list[list[str]]:

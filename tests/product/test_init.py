@@ -381,3 +381,17 @@ def test_build_takes_a_perfect_score_and_a_prediction_of_another_model():
         assert metrics(build({name: CUT, "s": P}, "summary", outcome=name))["auc"] == 1
     assert metrics(build({"pred": Y, "s": P}, "summary", outcome="pred"))["auc"] == pytest.approx(AUC)
     build({"pred": TREES[CLASS], **by_class("{}")}, "summary", outcome="pred", score={t: t for t in TREES})
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"bad": Y, "pd": P, "is_train": SMOKER},
+        {"bad": Y, "pd": P, "sample": coded(SMOKER, "DEV", "OOT")},
+        {"actual": AMOUNT, "pred": np.log(MEAN)},
+    ],
+    ids=["a flag for training rows", "development and out of time", "a logarithm"],
+)
+def test_mixed_samples_and_scores_on_another_scale_are_asked_about(columns):
+    pd.DataFrame(columns).to_csv("d.csv", index=False)
+    assert "Fill in" in write_starter("d.csv", None)

@@ -47,6 +47,9 @@ def match(outcome: Column, scores: list[Column], predicted: list[Column]) -> Mat
 def _match_amount(outcome: Column, score: Column) -> Match:
     found = Match(outcome, {NO_CLASS: score}, evidence.fit_of_amount(outcome, score), amount=True)
     out_of_range = score.within_0_and_1 and not (outcome.within_0_and_1 or outcome.whole)
+    # A prediction of the logarithm is far too small, however well it ranks.
+    level, predicted_level = np.nanmean(outcome.values), np.nanmean(score.values)
+    out_of_range |= outcome.distinct[0] >= 0 and not level / 3 <= predicted_level <= level * 3
     if out_of_range or evidence.r_squared(outcome, score) < -1 or found.fit.z <= 0:
         return replace(found, fit=Fit(), doubt="It is not on the outcome's scale, or does not rise with it.")
     if outcome.whole and score.whole and np.mean(outcome.values == score.values) > 0.2:

@@ -56,7 +56,7 @@ class OutcomeRank(IntEnum):
 
 def score_rank(name: str) -> ScoreRank:
     words = set(words_of(name))
-    if words & _ABOUT_A_SCORE or words == {"p", "value"}:
+    if words & _ABOUT_A_SCORE or words == {"p", "value"} or name == ".hat":
         return ScoreRank.NONE
     if words & _CHANCE or any(map(says_predicted, words)):
         return ScoreRank.PLAIN

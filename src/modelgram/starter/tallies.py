@@ -13,6 +13,9 @@ from .sample import Column
 _FEW_ROWS = 100
 _MOST_OFF = 5
 """How many times more or fewer events than expected a tally may hold."""
+_TRAINING = {"train", "training", "dev", "development"}
+_TEST = {"test", "testing", "valid", "validation", "val", "holdout", "oot", "oos"}
+_SAMPLE_NAMES = [{word} for word in _TRAINING | _TEST]
 
 
 @dataclass(frozen=True)
@@ -132,7 +135,8 @@ def mixing_columns(columns: list[Column]) -> list[Column]:
 
 def _parts_training_from_test(column: Column) -> bool:
     words = {word for label in column.labels for word in words_of(label)} if column.kind == "text" else set()
-    return bool(words & {"train", "training"} and words & {"test", "testing", "valid", "validation", "val", "holdout"})
+    is_flag = len(column.labels) == 2 and set(words_of(column.name)) - {"is", "flag", "set"} in _SAMPLE_NAMES
+    return is_flag or bool(words & _TRAINING and words & _TEST)
 
 
 def _tuning_parameters(columns: list[Column], row: Column, resample: Column) -> list[Column]:

@@ -166,3 +166,23 @@ def test_a_text_that_never_occurs_is_noted_with_the_nearest(source):
 def test_a_text_that_occurs_is_not_noted_and_one_that_leaves_nothing_is_explained():
     assert not any("never holds" in note for note in build(D, source={"where": "region in ('east', 'south')"}).notes)
     assert "Did you mean `south`?" in refusal(D, source={"where": "region = 'South'"})
+
+
+@pytest.mark.parametrize("limit", ["'2024-03-01'", "date '2024-03-01'"])
+def test_what_is_set_against_a_date_is_read_as_dates_or_refused(here, limit):
+    source = {"where": f"day < {limit}"}
+    D.assign(day=D.day.dt.strftime("%b-%y")).to_csv("months.csv")
+    assert metrics(build("months.csv", source=source))["n"] == (D.day < "2024-03-01").sum()
+    D.assign(day=["unknown", *["15/01/2024"] * 199]).to_csv("stray.csv")
+    assert "column `day`, data row 1: expected a date" in refusal("stray.csv", source=source)
+
+
+def test_what_is_set_against_a_number_is_read_as_numbers_or_refused():
+    assert metrics(build(D.assign(k=(D.k * 50).astype(str)), source={"where": "k >= 90"}))["n"] == (D.k > 1).sum()
+    assert "data row 1: expected a number" in refusal(D.assign(k=["late", *["5"] * 199]), source={"where": "k >= 90"})
+
+
+def test_levels_in_an_order_of_their_own_are_not_compared_by_the_alphabet():
+    source = {"where": "region <= 'north'"}
+    assert metrics(build(D, source=source))["n"] == (D.region != "south").sum()
+    assert "go by the alphabet" in refusal(D, source=source | {"levels": {"region": ["south", "north", "east"]}})

@@ -210,3 +210,19 @@ def test_columns_of_one_name_are_one_if_they_agree(here):
     assert metrics(build(write(here, "y,s,s,t\n0,.1,0.10,.9\n1,.9,.9,.1\n")))["auc"] == 1
     assert "whose values differ" in refusal(write(here, "y,s,s\n0,.1,.1\n1,.9,.8\n"))
     assert metrics(build(write(here, "y,s,t,t\n0,.1,1,2\n1,.9,3,4\n"), "weak_spots"))["auc"] == 1
+
+
+def test_a_point_among_semicolons_may_group_thousands(here):
+    path = write(here, "y;s;w\n0;600;453\n1;700;1.234\n")
+    assert "`read: {decimal: ','}`" in refusal(path, weight="w")
+    assert metrics(build(path, weight="w", source={"read": {"decimal": ","}}))["weight"] == 1687
+
+
+def test_quotes_after_a_backslash(here):
+    path = write(here, 'note,y,s\n"a \\"big\\", late one",1,0.9\nplain,0,0.1\n')
+    assert table(path, {"segment": {"by": "note"}}).segment.tolist() == ['a "big", late one', "plain"]
+
+
+def test_categorical_codes_that_are_one_number_stay_apart(here):
+    path = write(here, "y,s,code\n0,.1,1.1\n1,.9,1.10\n")
+    assert table(path, {"segment": {"by": "code", "as": "categorical"}}).segment.tolist() == ["1.1", "1.10"]

@@ -117,3 +117,15 @@ def test_other_tables_with_a_log_are_refused_by_name(here, name, mark):
     (here / "t" / mark).write_text("{}")
     for path in ("t", "t/data", "t/data/*.parquet"):
         assert f"the {name} table `t`" in refusal(path)
+
+
+def test_leftovers_that_would_count_twice_are_refused(here):
+    save(here / "p/a.csv")
+    D.to_csv("p/a.csv.gz")
+    assert "the same rows twice" in refusal("p")
+    for name in ("old.parquet", "new.parquet"):
+        save(here / "q" / name)
+    (here / "q/_committed_2").write_text(json.dumps({"added": ["new.parquet"], "removed": ["old.parquet"]}))
+    assert "`old.parquet` was overwritten" in refusal("q")
+    (here / "q/old.parquet").unlink()
+    assert metrics(build("q"))["n"] == 60

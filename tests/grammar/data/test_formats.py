@@ -110,3 +110,9 @@ def test_a_parent_folders_name_is_no_partition(here):
     (here / "y=no").mkdir()
     D.to_parquet("y=no/d.parquet")
     assert metrics(build("y=no/d.parquet")) == metrics(build("y=no")) == metrics(build(D))
+
+
+@pytest.mark.parametrize("corner", [0, 2])
+def test_cells_that_are_merged_down_a_sheet(here, corner):
+    D.set_index(["region", "code"]).sort_index().to_excel("d.xlsx", startrow=corner, startcol=corner)
+    assert_same(build("d.xlsx", *DIAGNOSTICS), build(D, *DIAGNOSTICS))

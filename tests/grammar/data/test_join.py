@@ -47,6 +47,11 @@ def test_rows_without_a_match_are_counted_on_both_sides(here):
     assert_same(report, build(D[5:70]))
 
 
+def test_a_total_among_the_keys_does_not_keep_7_from_007(here):
+    labels = pd.concat([LABELS, pd.DataFrame({"id": ["Total"], "y": LABELS.y.sum()})])
+    assert_same(build(SCORES.assign(id=SCORES.id.map("{:03}".format)), **joined(labels=labels)), build(D))
+
+
 def test_a_list_of_the_events_alone(here):
     spec = joined(labels=LABELS[LABELS.y == 1], columns={"y": "coalesce(y, 0)"})
     assert_same(build(SCORES, **spec), build(D))

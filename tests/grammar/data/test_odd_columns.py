@@ -115,12 +115,15 @@ def test_what_r_keeps_beside_a_data_frame(here):
         d$t <- as.POSIXct("2024-01-31 23:30", tz = "America/New_York") + 3600 * (d$k > 1)
         d$gaps <- replace(d$k, 1, NA); d$flag <- d$gaps > 1; d$text <- c("é", NA); d$level <- factor(d$text)
         d$day <- as.Date("2024-01-30") + d$gaps
+        d$answer <- structure(replace(d$k, 1, 9), labels = c(no = 1, maybe = 2, yes = 3), na_values = 9,
+                              class = c("haven_labelled_spss", "haven_labelled"))
         save(d, fit, helper, file = "d.RData"); saveRDS(d, "d.rds")
     """
     subprocess.run([program("Rscript"), "-e", script], check=True, env={"LANG": "C.UTF-8", "PATH": "/usr/bin:/bin"})
     expected = {
         "code": ["9007199254740993", "9007199254740994", "9007199254740995", "(missing)"],
         "t": ["2024-01-31", "2024-02-01"],
+        "answer": ["no", "maybe", "yes", "(missing)"],
         "gaps": ["1", "2", "3", "(missing)"],
         "flag": ["false", "true", "(missing)"],
         "text": ["é", "(missing)"],

@@ -24,7 +24,7 @@ LOOK_ALIKES = {
 }
 
 
-def synthetic(seed, zone, first_code):
+def synthetic(seed, zone, unit, first_code):
     random = np.random.default_rng(seed)
 
     def with_gaps(values):
@@ -45,7 +45,7 @@ def synthetic(seed, zone, first_code):
             "age": with_gaps(random.integers(20, 50, ROWS).astype(float)),
             "place": with_gaps(spelt(place.tolist())),
             "code": with_gaps(pd.array(first_code + random.integers(0, 3, ROWS), dtype="Int64")),
-            "t": with_gaps(moments.tz_convert(zone)),
+            "t": with_gaps(moments.tz_convert(zone).as_unit(unit)),
         }
     )
     return frame, event, place
@@ -83,11 +83,12 @@ def in_every_format(frame, folder):
 @given(
     seed=st.integers(0, 10_000),
     zone=st.sampled_from(["Europe/Berlin", None, "UTC", "Asia/Kolkata", "America/Los_Angeles"]),
+    unit=st.sampled_from(["ns", "us", "ms"]),
     first_code=st.sampled_from([2**53, 7, 1234567890123456789]),
     hour=st.integers(4, 12),
 )
-def test_every_format_gives_the_tables_own_results(seed, zone, first_code, hour):
-    frame, event, place = synthetic(seed, zone, first_code)
+def test_every_format_gives_the_tables_own_results(seed, zone, unit, first_code, hour):
+    frame, event, place = synthetic(seed, zone, unit, first_code)
     spec = {
         "outcome": {"column": "y", "positive": "défaut"},
         "weight": "w",

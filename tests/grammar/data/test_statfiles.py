@@ -59,3 +59,24 @@ def test_a_model_of_the_codes_is_swept_over_the_labels(labelled):
         labelled, {"marginal": "k"}, model=lambda d: d.k / 10 + d.age / 1e9, features=["k", "age"], score=None
     )
     assert found.groupby("value").middle.mean().to_dict() == pytest.approx({"small": 0.1, "medium": 0.2, "large": 0.3})
+
+
+@pytest.mark.parametrize(
+    ("name", "shown_as", "value"),
+    [
+        ("d.dta", "%tm", 769),
+        ("d.dta", "%tc", 23407 * 86_400_000),
+        ("d.sav", "MOYR8", 13_926_124_800),
+        ("d.xpt", "MONYY7.", 23407),
+        ("d.xpt", "YYMMN6.", 23407),
+        ("d.xpt", "DTDATE9.", 23407 * 86400),
+    ],
+)
+def test_dates_in_less_common_formats(here, name, shown_as, value):
+    WRITERS[name](D.assign(day=float(value)), name, variable_format={"day": shown_as})
+    assert table(name, {"segment": {"by": "day"}}).segment.tolist() == ["2024-02-01"]
+
+
+def test_statas_single_precision_meets_a_limit_as_it_was_typed(here):
+    D[["y", "s"]].assign(r=np.float32(np.where(D.k > 1, 0.1, 0.2))).to_stata("d.dta")
+    assert metrics(build("d.dta", source={"where": "r > 0.1"})) == metrics(build(D[D.k == 1]))

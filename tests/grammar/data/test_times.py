@@ -60,7 +60,7 @@ def test_a_serial_number_keeps_its_time_of_day(here):
     ],
 )
 def test_a_time_is_local_unless_it_is_set_against_a_zone(here, zone, where, rows):
-    data = D.assign(t=D.t.dt.tz_localize(zone), elsewhere=lambda d: d.t.dt.tz_convert("UTC"))
+    data = D.assign(t=D.t.dt.tz_localize(zone).dt.as_unit("ns"), elsewhere=lambda d: d.t.dt.tz_convert("UTC"))
     data.to_csv("d.csv")
     data.to_parquet("d.parquet")
     data.to_feather("d.feather")

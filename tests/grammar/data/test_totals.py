@@ -35,12 +35,15 @@ def with_subtotals(rows, sizes):
         (AMOUNTS, stacked(AMOUNTS, AMOUNTS.agg({"y": "sum", "s": "mean"})), 1),
         (AMOUNTS, with_subtotals(AMOUNTS, [90, 3, 107]), 4),
         (AMOUNTS, with_subtotals(AMOUNTS, [2, 91, 107]), 4),
+        (AMOUNTS, stacked(AMOUNTS, AMOUNTS.sum()).sample(frac=1, random_state=0), 1),
+        (AMOUNTS, stacked(AMOUNTS, AMOUNTS.agg(["min", "max", "mean", "sum"])), 4),
+        (AMOUNTS, stacked(AMOUNTS, AMOUNTS.describe()), 8),
         (AMOUNTS[:4], stacked(AMOUNTS[:4], AMOUNTS[:4].sum()), 1),
         (EVENTS, stacked(EVENTS, EVENTS.sum()), 1),
         (EVENTS, stacked(EVENTS, EVENTS.mean().round(4)), 1),
         (EVENTS, with_subtotals(EVENTS, [120, 80]), 3),
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_totals_are_left_out_and_counted(here, rows, data, count):
     data.to_csv("d.csv", float_format="%.10g")
@@ -48,6 +51,28 @@ def test_totals_are_left_out_and_counted(here, rows, data, count):
         report = build(given)
         assert report.results["rows"]["excluded"] == {CAUSE: count}
         assert_same(report, build(rows))
+
+
+def test_a_table_of_grades_whose_total_has_weighted_means():
+    grades = pd.DataFrame(
+        {"n": [1200, 2500, 1800, 350], "y": [0.0008, 0.0024, 0.0172, 0.1], "s": [0.001, 0.003, 0.015, 0.09]}
+    )
+    total = (grades.mul(grades.n, axis=0).sum() / grades.n.sum()).round(4)
+    total["n"] = grades.n.sum()
+    assert_same(build(stacked(grades, total), weight="n"), build(grades, weight="n"))
+
+
+def test_a_last_row_that_towers_over_the_rest_is_left_out_only_if_labelled_a_total(here):
+    data = stacked(AMOUNTS, AMOUNTS[::2].sum())
+    for label, rows in (("Grand Total", 200), ("Total Energies", 201)):
+        data.assign(name=["firm"] * 200 + [label]).to_excel("d.xlsx")
+        assert metrics(build("d.xlsx"))["n"] == rows
+
+
+def test_a_cube_is_refused():
+    rows = AMOUNTS.assign(region=ROWS.region, k=ROWS.k)
+    margins = [rows.groupby(name)[["y", "s"]].sum() for name in ("region", "k")]
+    assert "subtotals" in refusal(stacked(AMOUNTS, *margins, AMOUNTS.sum()).sample(frac=1, random_state=0))
 
 
 def test_a_total_is_found_before_where_and_columns_hide_it():
@@ -85,7 +110,7 @@ def test_an_even_series_is_no_total(rows):
     series = np.arange(1, rows + 1) / (rows + 1)
     for outcome in (series > 0.5, series * 7, np.zeros(rows)):
         for table in (np.column_stack([outcome, series]), np.column_stack([outcome, series])[::-1]):
-            assert totals._summaries(table) == []
+            assert totals._found_in(table) == []
 
 
 def test_real_rows_are_kept():
@@ -102,5 +127,5 @@ def test_real_rows_are_kept():
     for _ in range(3000):
         n = random.choice([3, 5, 8, 20, 200])
         rows = np.column_stack([random.choice(kinds)(n) for kinds in (outcomes, scores)]).astype(float)
-        found += totals._summaries(rows.round(random.integers(0, 7)))
+        found += totals._found_in(rows.round(random.integers(0, 7)))
     assert found == []
