@@ -1,10 +1,12 @@
 """What LightGBM, XGBoost and CatBoost models have in common, on their own or inside a scikit-learn wrapper."""
 
 from abc import ABC, abstractmethod
+from types import MappingProxyType
 from typing import Any
 
 import pandas as pd
 
+from .origin import Origin, Origins
 from .scorer import Scorer
 
 
@@ -25,6 +27,9 @@ class Booster(ABC):
     """Whether it has yet to learn from the data how its categories are encoded. The first rows it gets settle that."""
     declared: frozenset[str] = frozenset()
     """The features that the data holds as text or as categories."""
+    sees_data = True
+    """Whether it gets the data's own columns, and not what an earlier step made of them."""
+    origins: Origins = MappingProxyType({})
 
     @abstractmethod
     def encode(self, frame: pd.DataFrame) -> pd.DataFrame:
@@ -37,6 +42,13 @@ class Booster(ABC):
     def call(self, method: str, rows: Any, **options: Any) -> Any:
         """One of the model's own methods, as a wrapper calls it."""
         return getattr(self.model, method)(self.encode(rows) if isinstance(rows, pd.DataFrame) else rows, **options)
+
+    def origin_of(self, column: "pd.Series[Any]") -> Origin:
+        return self.origins.get(str(column.name), Origin())
+
+    def assume_offset(self) -> None:
+        """Most boosters give the same rate whether or not they were fitted with an offset."""
+        return
 
     def scorer(self) -> Scorer:
         return Scorer(

@@ -17,6 +17,7 @@ def open_models(spec: Spec, sourcing: Sourcing) -> tuple[list[Entry], bool]:
     """The models that could be opened, and whether that is all of them."""
     _check_places(spec, sourcing)
     given = sourcing.inputs.model
+    data_is_file = sourcing.inputs.data is None or isinstance(sourcing.inputs.data, str | Path)
     entries, opened = [], 0
     named = _named_models(spec, given)
     for name, model, at in named:
@@ -32,7 +33,7 @@ def open_models(spec: Spec, sourcing: Sourcing) -> tuple[list[Entry], bool]:
                 _check_score_alone(model, fitting)
             opened += 1
         if scorer or model.score:
-            entries.append(Entry(name, model, at, scorer, spec.exposure))
+            entries.append(Entry(name, model, at, scorer, spec.exposure, data_is_file))
     return entries, opened == len(named)
 
 

@@ -36,6 +36,8 @@ def from_estimator(model: Any, fitting: Fitting) -> Scorer:
     names, width = _features(model, boosters)
     first = list(wrappers.first_to_see_data(model, names or range(width)))
     levels = _levels(first)
+    for key, booster in boosters.items():
+        booster.sees_data = any(id(part) == key for part, _ in first)
     stand_ins: dict[int, wrappers.StandIn] = {key: wrappers.BoosterStandIn(own) for key, own in boosters.items()}
     stand_ins |= {id(part): wrappers.EncoderStandIn(part) for part in parts if _is_encoder(part)}
 

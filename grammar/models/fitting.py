@@ -18,6 +18,11 @@ class Fitting:
     at: Location
     """Where the model's options are in the spec."""
 
+    @property
+    def may_have_offset(self) -> bool:
+        """Whether the spec leaves it open."""
+        return bool(self.exposure) and self.offset is None
+
     def require_exposure(self) -> None:
         if self.offset and not self.exposure:
             raise self.offset_error(
@@ -27,7 +32,7 @@ class Fitting:
 
     def require_offset(self, what: str) -> None:
         """For a model whose rate depends on whether it had an offset, and which keeps no record of that."""
-        if self.exposure and self.offset is None and not self.has_score:
+        if self.may_have_offset and not self.has_score:
             raise SpecError(
                 f"{what} does not record whether it was fitted with an offset, and its rate depends on that. Add "
                 "`offset: true` if it was fitted on totals with log(exposure) as its margin, or `offset: false` if "

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.cells import MISSING_SPELLINGS
 from ..errors import listing, quoted
 from ..setting import Field
-from .scorer import InputError
+from .origin import PANDAS_GAPS
+from .scorer import InputError, UnknownLevels
 
 Series = pd.Series
 
@@ -28,6 +30,11 @@ def value_of(level: Any) -> Decimal | str:
     if text.casefold() in _TRUTH_VALUES:
         return Decimal(_TRUTH_VALUES[text.casefold()])
     return Decimal(text) if _NUMBER.fullmatch(text) else text
+
+
+def marks_no_number(text: str) -> bool:
+    """Whether this is how a file marks a gap among numbers."""
+    return text.strip().upper() in ("", *MISSING_SPELLINGS)
 
 
 def _single_precision(level: Any) -> Hashable:
@@ -74,7 +81,7 @@ def require_a_known_level(column: "Series[Any]", levels: Sequence[Any]) -> None:
         return
     found, known = listing(column.dropna().unique(), 5), listing(levels, 5)
     message = f"knows none of the values of {quoted(column.name)}: the data has {found}, and the model {known}."
-    raise InputError(f"{message} {KEEP_AS_TEXT}" if lost_its_spelling(column, levels) else message)
+    raise UnknownLevels(f"{message} {KEEP_AS_TEXT}" if lost_its_spelling(column, levels) else message)
 
 
 def lost_its_spelling(column: "Series[Any]", levels: Sequence[Any]) -> bool:
@@ -123,7 +130,7 @@ def as_number(column: "Series[Any]") -> "Series[float]":
         numbers = column.to_numpy(float, na_value=np.nan)
     else:
         positions, values = pd.factorize(column)
-        parsed = [value_of(value) for value in values]
+        parsed = [np.nan if _is_gap_text(value) else value_of(value) for value in values]
         if words := [value for value in parsed if isinstance(value, str)]:
             raise InputError(
                 f"takes {quoted(column.name)} as a number; found {listing(words, 3)}. Turn it into the numbers that "
@@ -131,6 +138,10 @@ def as_number(column: "Series[Any]") -> "Series[float]":
             )
         numbers = np.array([*parsed, np.nan], dtype=float)[positions]
     return pd.Series(numbers, index=column.index, name=column.name)
+
+
+def _is_gap_text(value: Any) -> bool:
+    return isinstance(value, str) and (value in PANDAS_GAPS or marks_no_number(value))
 
 
 def as_text(column: "Series[Any]", spell: Callable[[Any], str] = str) -> "Series[Any]":
@@ -169,14 +180,6 @@ def _plain_numbers(column: "Series[Any]", source: Field) -> "Series[Any]":
         return as_number(column).astype(bool)
     if column.dtype.kind in "iu" and source.kind == "text":
         return pd.Series(column.to_numpy(), index=column.index, name=column.name)
-    if source.whole:
+    if source.whole or (source.value_labels and (column % 1 == 0).all()):
         return column.astype("int64") if column.dtype.kind in "iu" else as_number(column).astype("int64")
     return as_number(column)
-
-
-def with_blank_level(column: "Series[Any]", levels: Sequence[Any]) -> "Series[Any]":
-    """A text file cannot tell empty text from a gap, so a model that knows only the former gets that."""
-    knows_blank = any(isinstance(level, str) and not level for level in levels)
-    if not knows_blank or any(pd.isna(level) for level in levels) or (column.astype(object) == "").any():
-        return column
-    return column.astype(object).where(column.notna(), "")

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ..errors import SpecError, quoted
-from . import inputs
+from . import inputs, recoding
 from .booster import Booster, columns_of
 from .fitting import AS_FUNCTION, Fitting
 from .lightgbm_levels import Training, find_owners
@@ -43,17 +43,22 @@ class LightGBM(Booster):
         columns = columns_of(frame)
         if self.needs_sample:
             declared = [self._is_declared(column) for column in columns]
-            self._levels = find_owners(self._level_lists, columns, self._training, declared)
+            origins = [self.origin_of(column) for column in columns]
+            self._levels = find_owners(self._level_lists, columns, self._training, declared, origins)
             self.needs_sample = False
         for position, column in enumerate(columns):
             if position in self._levels:
-                inputs.require_a_known_level(column, self._levels[position])
-                columns[position] = inputs.as_category(column, self._levels[position])
+                levels = self._levels[position]
+                fitted = recoding.as_fitted(column, levels, self.origin_of(column))
+                inputs.require_a_known_level(fitted, levels)
+                columns[position] = inputs.as_category(fitted, levels)
             else:
                 columns[position] = inputs.as_number(column)
         return pd.concat(columns, axis=1)
 
     def _is_declared(self, column: "pd.Series[Any]") -> bool:
+        if any(recoding.knows_labels(column.name, levels, self.origin_of(column)) for levels in self._level_lists):
+            return True
         # A ColumnTransformer puts the name of its step before a column's own.
         names = {str(column.name), str(column.name).rpartition("__")[2]}
         return isinstance(column.dtype, pd.CategoricalDtype) or not self.declared.isdisjoint(names)

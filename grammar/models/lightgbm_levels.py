@@ -13,7 +13,8 @@ import pandas as pd
 
 from ..arrays import Array
 from ..errors import listing, quoted
-from . import inputs
+from . import inputs, recoding
+from .origin import Origin
 from .scorer import AmbiguousInput, InputError
 
 _TIE = 1e-9
@@ -21,6 +22,10 @@ _CLEAR_LEAD = 100
 """Where the columns disagree, a rival must cost this many times the best assignment to be dismissed."""
 _NEW_FRACTIONS = 100
 """A column with this many more fractions than a list has levels is continuous, and is not worth looking up in it."""
+_FOR_VALUE_LABELS = (
+    " Define one with value labels under `data.columns` instead: as `c || ''` if it was a category of its labels, "
+    "`CAST(c + 0 AS INTEGER) || ''` if of its codes, and `c + 0` if it was a number."
+)
 
 
 @dataclass(frozen=True)
@@ -58,11 +63,17 @@ class Training:
 
 
 def find_owners(
-    lists: list[list[Any]], columns: list["pd.Series[Any]"], training: list[Training], declared: list[bool]
+    lists: list[list[Any]],
+    columns: list["pd.Series[Any]"],
+    training: list[Training],
+    declared: list[bool],
+    origins: list[Origin],
 ) -> dict[int, list[Any]]:
     """The levels by the position of their column. `declared` marks the columns that hold text or categories."""
     # A row for each column. Its choices are each of the lists, and last of all to be a plain number.
-    encodings = [_encodings(column, lists, seen) for column, seen in zip(columns, training, strict=True)]
+    encodings = [
+        _encodings(column, lists, seen, origin) for column, seen, origin in zip(columns, training, origins, strict=True)
+    ]
     costs = np.array([_costs(own, seen) for own, seen in zip(encodings, training, strict=True)])
     costs = _with_declared(costs, declared)
 
@@ -77,21 +88,23 @@ def find_owners(
         if seen.is_used and any(not _same(own[choice], own[rival]) for rival in np.flatnonzero(rivals))
     ]
     if unsure:
+        has_labels = any(origin.value_labels for origin in origins)
         raise AmbiguousInput(
             f"keeps the levels of its categories without their names, and the data fits them to any of "
             f"{listing(unsure)}. List the columns that were pandas categories in `read: {{text: [...]}}`."
+            f"{_FOR_VALUE_LABELS if has_labels else ''}"
         )
     return {position: lists[choice] for position, choice in enumerate(choices) if choice < len(lists)}
 
 
-def _encodings(column: "pd.Series[Any]", lists: list[list[Any]], seen: Training) -> list[Array | None]:
+def _encodings(column: "pd.Series[Any]", lists: list[list[Any]], seen: Training, origin: Origin) -> list[Array | None]:
     """The column's known values as the trees would get them under each choice, or None where it is ruled out."""
     known = column.dropna()
     choices: list[Array | None] = []
     fractions = known[known % 1 != 0].nunique() if known.dtype.kind == "f" else 0
     for levels in lists:
         if seen.could_be_codes(len(levels)) and fractions <= _NEW_FRACTIONS + len(levels):
-            codes = inputs.as_category(known, levels).cat.codes.to_numpy(float)
+            codes = inputs.as_category(recoding.as_fitted(known, levels, origin), levels).cat.codes.to_numpy(float)
             choices.append(np.where(codes < 0, np.nan, codes))
         else:
             choices.append(None)

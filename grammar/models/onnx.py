@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -129,7 +130,8 @@ def from_onnx(content: bytes, fitting: Fitting) -> Scorer:
     predict = _Prediction(session, given, outputs, classes)
     scorer = Scorer(predict, _features(given, metadata), classes)
     scorer.width = sum(own.width for own in given) if all(own.width for own in given) else 0
-    scorer.categorical = _text_features(given, scorer.features)
+    scorer.lookups = _text_features(given, scorer.features)
+    scorer.categorical = set(scorer.lookups)
     scorer.is_regressor = not label and graph.made_by(outputs[0], "TreeEnsembleRegressor", "LinearRegressor")
     if label and classes and len(classes) == 2 and graph.is_svm_margin(outputs[0]):
         scorer.predict = partial(_svm_margins, predict, label)
@@ -156,10 +158,11 @@ def _features(given: list[_Input], metadata: dict[str, str]) -> list[str]:
     return list(json.loads(metadata.get("feature_names", "[]")))
 
 
-def _text_features(given: list[_Input], names: list[str]) -> set[str]:
-    types = [own.dtype for own in given for _ in range(own.width)]
-    known_as = names or map(str, range(len(types)))
-    return {name for name, dtype in zip(known_as, types, strict=False) if dtype == "object"}
+def _text_features(given: list[_Input], names: list[str]) -> dict[str, Sequence[Any]]:
+    """Each feature that is text, with the labels that the graph looks it up in."""
+    owners = [own for own in given for _ in range(own.width)]
+    known_as = names or map(str, range(len(owners)))
+    return {name: own.known_text for name, own in zip(known_as, owners, strict=False) if own.dtype == "object"}
 
 
 def _outputs(outputs: list[Any], graph: Graph) -> tuple[str | None, list[str], list[str] | None]:
@@ -215,6 +218,8 @@ def _put_on_outcomes_scale(scorer: Scorer, starting_rate: float | None, catboost
         fitting.require_offset("this ONNX model")
         if fitting.offset:
             scorer.predict = partial(_divided, scorer.predict, starting_rate)
+        elif fitting.may_have_offset:
+            scorer.predict_with_offset = partial(_divided, scorer.predict, starting_rate)
 
 
 def _exponential(predict: Any, frame: pd.DataFrame) -> Any:

@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..arrays import Array
 from ..errors import Location, SpecError, first_line, listing, quoted
+from .origin import Origin, Origins
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,6 +27,10 @@ class InputError(ValueError):
 
 class AmbiguousInput(InputError):
     """The data fits several ways of encoding it for the model, and they score differently."""
+
+
+class UnknownLevels(InputError):
+    """The model has none of a column's values among its levels."""
 
 
 def both_classes(predict: Callable[[Any], Any], frame: Any) -> Array:
@@ -48,11 +53,13 @@ def labels_of(classes: Any) -> list[str]:
 class Scorer:
     predict: Callable[["pd.DataFrame"], Any]
     features: list[str] = field(default_factory=list)
-    """Empty until they are known. Until then, `levels` and `categorical` name each feature by its position."""
+    """Empty until they are known. Until then, the attributes below name each feature by its position."""
     classes: list[str] | None = None
     """The label of each output; None for a single number, or until the model has been called."""
     levels: dict[str, Sequence[Any]] = field(default_factory=dict)
     """The levels of each feature that the model lists them for."""
+    lookups: dict[str, Sequence[Any]] = field(default_factory=dict)
+    """For a model that spells its own input, the text that it looks each feature up in."""
     categorical: set[str] = field(default_factory=set)
     """The features that it takes as labels, whether or not it lists their levels."""
     width: int = 0
@@ -67,6 +74,13 @@ class Scorer:
     """The boosters that it is, or holds."""
     unconfirmed_offset: Array | None = None
     """The offset that it was fitted with, until the data shows that this was the log of the exposure."""
+    fitted_exposure: float | None = None
+    """The mean of the exposure that it was fitted with, if its unit may be another than the data's."""
+    records_offset: bool = False
+    """Whether the model itself shows that it was fitted with an offset, so that its output is a rate."""
+    predict_with_offset: Callable[["pd.DataFrame"], Any] | None = None
+    """What takes the place of `predict`, should stored scores show that it was fitted with an offset."""
+    origins: Origins = field(default_factory=dict)
     name: str = ""
     at: Location = ()
 
@@ -75,8 +89,21 @@ class Scorer:
         known_as = self.features or [str(position) for position in range(len(features))]
         new_name = dict(zip(known_as, features, strict=True))
         self.levels = {new_name[name]: levels for name, levels in self.levels.items() if name in new_name}
+        self.lookups = {new_name[name]: text for name, text in self.lookups.items() if name in new_name}
         self.categorical = {new_name[name] for name in self.categorical if name in new_name}
         self.features = features
+
+    def set_origins(self, origins: Origins) -> None:
+        self.origins = origins
+        for booster in self.boosters:
+            if booster.sees_data:
+                booster.origins = origins
+
+    def assume_offset(self) -> None:
+        """From now on, scores as a model that was fitted with log(exposure) as its offset, if it may have been."""
+        self.predict = self.predict_with_offset or self.predict
+        for booster in self.boosters:
+            booster.assume_offset()
 
     @property
     def needs_sample(self) -> bool:
@@ -87,7 +114,7 @@ class Scorer:
         declared = frozenset(
             name
             for name, source in zip(self.features, inputs, strict=True)
-            if source.kind == "text" or hasattr(source.dtype, "categories")
+            if (source.kind == "text" and not source.value_labels) or hasattr(source.dtype, "categories")
         )
         for booster in self.boosters:
             booster.declared = declared
@@ -107,34 +134,54 @@ class Scorer:
                 scores = self._as_array(self.predict(self._frame(rows, inputs)))
         except SpecError:
             raise
+        except UnknownLevels as error:
+            raise self.fault(f"{error}{self._labels_hint()}") from None
         except InputError as error:
             raise self.fault(str(error)) from None
         except (Exception, SystemExit) as error:
             cause = f"raised {type(error).__name__}: {first_line(error)}"
             if gaps := [name for name, f in zip(self.features, inputs, strict=True) if rows[f.native].isna().any()]:
                 cause += f" Values are missing in {listing(gaps, 8)}; `where` can leave those rows out."
-            raise self.fault(cause) from error
+            raise self.fault(cause + self._labels_hint()) from error
         return self._checked(scores, len(rows), width)
 
     def fault(self, what: str) -> SpecError:
         return SpecError(f"the model {quoted(self.name)} {what}", *self.at)
 
+    def _labels_hint(self) -> str:
+        """A function, or a step ahead of the part that has the levels, does not show which form it takes."""
+        listed = self.levels.keys() | self.lookups.keys() | self.categorical
+        coded = [name for name, origin in self.origins.items() if origin.value_labels and name not in listed]
+        if not coded:
+            return ""
+        return (
+            f" It was given the codes of {listing(coded, 8)}. If it was fitted on their value labels, define each "
+            f"under `data.columns`, as in `{coded[0]}: {coded[0]} || ''`."
+        )
+
     def _frame(self, rows: "pd.DataFrame", fields: Sequence["Field"]) -> "pd.DataFrame":
         import pandas as pd
 
-        from . import inputs
-
         frame = {}
         for name, source in zip(self.features, fields, strict=True):
-            column = rows[source.native].reset_index(drop=True).rename(name)
-            if name not in self.levels:
-                frame[name] = inputs.as_stored(column, source, name in self.categorical)
-                continue
-            inputs.require_a_known_level(column, self.levels[name])
-            if source.dtype is None:
-                column = inputs.with_blank_level(column, self.levels[name])
-            frame[name] = inputs.as_levels(column, self.levels[name])
+            frame[name] = self._column(name, rows[source.native].reset_index(drop=True).rename(name), source)
         return pd.DataFrame(frame)
+
+    def _column(self, name: str, column: "pd.Series[Any]", source: "Field") -> "pd.Series[Any]":
+        from . import inputs, recoding
+
+        origin = self.origins.get(name, Origin())
+        if name in self.levels:
+            column = recoding.as_fitted(column, self.levels[name], origin)
+            inputs.require_a_known_level(column, self.levels[name])
+            return inputs.as_levels(column, self.levels[name])
+        column = inputs.as_stored(column, source, name in self.categorical)
+        if name in self.lookups:
+            # Such a model has its own spelling for a gap.
+            column = recoding.as_fitted(column, self.lookups[name], replace(origin, gap_may_be_blank=False))
+            if origin.value_labels:
+                inputs.require_a_known_level(column, self.lookups[name])
+        return column
 
     def _as_array(self, result: Any) -> Array:
         import pandas as pd

@@ -100,6 +100,10 @@ def from_result(result: Any, fitting: Fitting) -> Scorer:
     levels = _levels(model, features) if _formula(model) else {}
     scorer = Scorer(predict, features, levels=levels, categorical=set(levels), unconfirmed_offset=unconfirmed)
     scorer.width = len(features) or width
+    log_exposure = _recorded(model, "exposure")
+    scorer.records_offset = log_exposure is not None or _recorded(model, "offset") is not None
+    if log_exposure is not None and not fitting.offset:
+        scorer.fitted_exposure = float(np.exp(log_exposure).mean())
     if "OrderedModel" in _kinds(model):
         scorer.classes = labels_of(model.labels)
     elif "MultinomialModel" in _kinds(model):

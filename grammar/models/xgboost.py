@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ..errors import quoted, require
-from . import inputs, xgboost_levels
+from . import inputs, recoding, xgboost_levels
 from .booster import Booster, columns_of
 from .fitting import Fitting
+from .origin import Origin
 from .scorer import ZERO_AND_ONE, both_classes, both_margins
 
 _LOG_LINKS = ("count:poisson", "reg:gamma", "reg:tweedie")
@@ -26,6 +27,7 @@ class XGBoost(Booster):
         fitting.require_offset("an XGBoost model")
         fitting.require_log_link(self._objective in _LOG_LINKS, f"the objective {quoted(self._objective)}")
         self._has_offset = bool(fitting.offset)
+        self._may_have_offset = fitting.may_have_offset and self._objective in _LOG_LINKS
 
         self._missing = _missing_value(model, fitting)
         self.model = model
@@ -50,14 +52,21 @@ class XGBoost(Booster):
     def encode(self, frame: pd.DataFrame) -> pd.DataFrame:
         columns = columns_of(frame)
         if not self._levels:
-            self._levels = {i: xgboost_levels.read(own, columns[i]) for i, own in self._stored_levels.items()}
+            self._levels = {
+                position: xgboost_levels.read(own, columns[position], self.origin_of(columns[position]))
+                for position, own in self._stored_levels.items()
+            }
             self.needs_sample = False
         for position, column in enumerate(columns):
             if position in self._levels:
-                columns[position] = _as_category(column, self._levels[position])
+                columns[position] = _as_category(column, self._levels[position], self.origin_of(column))
             else:
                 columns[position] = inputs.as_number(column)
-        return pd.concat(columns, axis=1)
+        encoded = pd.concat(columns, axis=1)
+        return encoded.set_axis(self.names, axis=1) if self.names else encoded
+
+    def assume_offset(self) -> None:
+        self._has_offset |= self._may_have_offset
 
     def call(self, method: str, rows: Any, **options: Any) -> Any:
         if self._has_offset:
@@ -65,8 +74,6 @@ class XGBoost(Booster):
         return super().call(method, rows, **options)
 
     def scores(self, frame: pd.DataFrame) -> Any:
-        if self.names:
-            frame = frame.set_axis(self.names, axis=1)
         if hasattr(self.model, "predict_proba"):
             return self.call("predict_proba", frame)
         if self._objective == "multi:softmax":
@@ -105,8 +112,9 @@ def _missing_value(model: Any, fitting: Fitting) -> float:
     return float(own)
 
 
-def _as_category(column: "pd.Series[Any]", levels: pd.Index) -> "pd.Series[Any]":
+def _as_category(column: "pd.Series[Any]", levels: pd.Index, origin: Origin) -> "pd.Series[Any]":
     """XGBoost insists on levels of the very type that it was fitted on."""
+    column = recoding.as_fitted(column, levels.tolist(), origin)
     inputs.require_a_known_level(column, levels.tolist())
     codes = inputs.as_category(column, levels.tolist()).cat.codes
     return pd.Series(pd.Categorical.from_codes(codes, levels), index=column.index, name=column.name)

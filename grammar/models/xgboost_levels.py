@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ..errors import SpecError, quoted, require
+from .origin import PANDAS_GAPS, Origin
 from .scorer import AmbiguousInput
 
 
@@ -35,25 +36,34 @@ def may_be_garbled(levels: Any) -> bool:
     return "string" in str(levels.type) and not all(level.isascii() for level in _as_bytes(levels))
 
 
-def read(levels: Any, column: "pd.Series[Any]") -> pd.Index:
+def read(levels: Any, column: "pd.Series[Any]", origin: Origin) -> pd.Index:
     """Garbled levels are taken from the data, if its own would be garbled in just the same way."""
     if not may_be_garbled(levels):
         index: pd.Index = pd.Index(levels.to_pandas())
         return index
     values = sorted(map(str, column.dropna().unique()))
     declared = [str(level) for level in getattr(column.dtype, "categories", ())]
-    for candidate in (declared, values):
+    present = [value for value in values if value not in PANDAS_GAPS]
+    for candidate in (declared, values, present, ["", *present], *_value_labels(column, origin)):
         if _garbled(candidate) == _as_bytes(levels):
             return pd.Index(candidate)
     with suppress(UnicodeDecodeError):
         whole = [level.decode() for level in _as_bytes(levels)]
-        if set(values) <= set(whole) and not all(value.isascii() for value in values):
+        if set(present) <= set(whole) and not all(value.isascii() for value in values):
             return pd.Index(whole)
     raise AmbiguousInput(
         f"has levels of {quoted(column.name)} with letters beyond ASCII, which XGBoost does not store whole, and "
         "the data does not hold just the same levels. Fit it on ASCII levels, or pass a function that gives the "
         "feature its levels."
     )
+
+
+def _value_labels(column: "pd.Series[Any]", origin: Origin) -> list[list[str]]:
+    """The levels that its value labels could have made: all or those in use, by code or in alphabetical order."""
+    by_code = sorted(origin.value_labels, key=lambda pair: pair[1])
+    codes = set(column.dropna().unique())
+    every, in_use = [label for label, _ in by_code], [label for label, code in by_code if code in codes]
+    return [every, in_use, sorted(every), sorted(in_use)]
 
 
 def _as_bytes(levels: Any) -> list[bytes]:

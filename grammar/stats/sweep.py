@@ -183,20 +183,30 @@ def _named(middles: list[float], field: setting.Field) -> tuple[list[Any], list[
     return (labels if field.kind == "date" else middles), padded
 
 
+def _usual_gap(field: setting.Field, rows: "pd.DataFrame") -> Any:
+    """What the data mostly stores where the feature is missing. To the model, text such as `NA` may be a level."""
+    stored = rows[field.native][rows[field.key.sql].isna()].astype(object)
+    return stored.value_counts(dropna=False).idxmax() if len(stored) else np.nan
+
+
 def _as_stored(values: "pd.Series[Any]", field: setting.Field, rows: "pd.DataFrame") -> "pd.Series[Any]":
     """Tallied values in the form that the data stores them."""
     import pandas as pd
 
     if field.value_labels and rows[field.native].dtype.kind == "f":
-        return values.map(dict(field.value_labels)).astype(float)
+        # A code without a label is tallied as its own digits.
+        codes = values.map(dict(field.value_labels)).astype(float)
+        return codes.fillna(pd.to_numeric(values, errors="coerce"))
     if field.kind == "text" and rows[field.native].dtype.kind in "iu":
         # Whole numbers that are tallied as text may be too long for a float.
         whole = [None if pd.isna(value) else int(value) for value in values]
         return pd.Series(whole, dtype=rows[field.native].convert_dtypes().dtype)
     if pd.api.types.is_string_dtype(rows[field.native].dropna().astype(object)):
-        spellings = dict(zip(rows[field.key.sql], rows[field.native], strict=True))
+        known = rows[rows[field.key.sql].notna()]
+        spellings = dict(zip(known[field.key.sql], known[field.native], strict=True))
         swept = values.dropna().drop_duplicates().to_numpy()
-        return values.map(dict(zip(swept, level_labels(swept, field), strict=True)) | spellings).where(values.notna())
+        spelt = values.map(dict(zip(swept, level_labels(swept, field), strict=True)) | spellings)
+        return spelt.astype(object).where(values.notna(), _usual_gap(field, rows))
     if field.kind == "date":
         return pd.to_datetime(values, unit="D")
     if field.kind == "boolean":

@@ -108,9 +108,54 @@ def test_xgboost_under_exposure_must_say_how_it_was_fitted():
 
 def test_stored_scores_show_how_it_was_fitted():
     model = with_margin()
-    data = D.assign(s=model.predict(X, base_margin=np.zeros(len(D))))
-    assert "add `offset: true`" in refused(model, data, score="s", **RATE)
-    assert measured(model, data, score="s", offset=True, **RATE)["n"] == len(D)
+    rates = model.predict(X, base_margin=np.zeros(len(D)))
+
+    def swept(scores, **spec):
+        return build(D.assign(s=scores), {"marginal": "k"}, model=model, **RATE, **spec)["marginal-k"].table.middle
+
+    assert swept(rates).to_numpy() == close(swept(rates, offset=True))
+    assert swept(model.predict(X)).to_numpy() == close(swept(model.predict(X), offset=False))
+    assert "does not reproduce" in refused(model, D.assign(s=rates), score="s", offset=False, **RATE)
+    assert "and not the total" in refused(model, D.assign(s=rates * D.w), score="s", **RATE)
+
+
+@pytest.mark.parametrize("digits", [2, 3, 4])
+def test_stored_scores_may_be_rounded_to_significant_digits(digits):
+    model = LogisticRegression(C=100).fit(D[["x"]], D.x + D.z / 2 > 1)
+    own = model.predict_proba(D[["x"]])[:, 1]
+
+    def stored(scores):
+        return D.assign(s=[float(f"{score:.{digits}g}") for score in scores])
+
+    assert measured(model, stored(own), score="s")["n"] == len(D)
+    assert "does not reproduce" in refused(model, stored(own * 0.9), score="s")
+
+
+def test_an_exposure_in_another_unit_is_refused():
+    monthly = smf.poisson("claims ~ x", D, exposure=12 * D.w).fit(disp=0)
+    assert "in another unit than `w`" in refused(monthly, **RATE)
+    in_months = measured(monthly, outcome="claims", exposure="months", source={"columns": {"months": "12 * w"}})
+    assert in_months["actual_over_expected"] == close(1, 1e-6)
+    assert measured(monthly, offset=True, **RATE)["actual_over_expected"] == close(12, 1e-6)
+
+
+def test_other_rows_may_have_other_exposures_or_another_rate():
+    longer, shorter = D[D.w > 1], D[D.w <= 1]
+    model = sm.GLM(longer.claims, sm.add_constant(longer[["x"]]), sm.families.Poisson(), exposure=longer.w).fit()
+    assert measured(model, shorter, **RATE)["n"] == len(shorter)
+    assert measured(model, longer.assign(claims=3 * longer.claims), **RATE)["actual_over_expected"] == close(3, 1e-6)
+
+
+def test_a_model_that_takes_the_exposure_must_say_what_it_predicts():
+    features = D[["x", "w"]]
+    model = lightgbm.LGBMRegressor(objective="poisson", **LIGHTGBM).fit(features, D.claims)
+    own = model.predict(features)
+    assert "probably predicts totals" in refused(model, **RATE)
+    assert measured(model, offset=False, **RATE)["score_mean"] == close(np.average(own, weights=D.w))
+    assert measured(model, outcome={"column": "claims", "type": "continuous"})["score_mean"] == close(own.mean())
+    as_rate = measured(lambda rows: model.predict(rows) / rows.w, features=["x", "w"], offset=False, **RATE)
+    assert as_rate["actual_over_expected"] == close(D.claims.sum() / own.sum())
+    assert measured(smf.poisson("claims ~ x + w", D, exposure=D.w).fit(disp=0), **RATE)["n"] == len(D)
 
 
 def test_an_option_that_cannot_take_effect_is_refused():
