@@ -45,7 +45,7 @@ def model_inputs(entry: Entry, names: list[str], spare: list[str]) -> list[Use]:
     scorer.rename([unspaced.get(name, name) for name in features] or spare)
     uses = []
     for name in scorer.features:
-        is_label = name in scorer.categorical
+        is_label = scorer.needs_spelling(name)
         need: Need = "lenient" if scorer.takes_all or is_label else "any"
         uses.append(Use(name, need, scorer.at, as_spelt=is_label, optional=scorer.takes_all))
     return uses

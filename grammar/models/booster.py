@@ -1,6 +1,7 @@
 """What LightGBM, XGBoost and CatBoost models have in common, on their own or inside a scikit-learn wrapper."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from types import MappingProxyType
 from typing import Any
 
@@ -20,6 +21,8 @@ class Booster(ABC):
     width: int
     categorical: list[int]
     """The positions of the features that it takes as labels."""
+    may_be_labels: Sequence[int] = ()
+    """The positions of the features that it splits as numbers, but that may have a level such as `NA`."""
     classes: list[str] | None = None
     is_regressor = False
     fits_shares = False
@@ -50,12 +53,16 @@ class Booster(ABC):
         """Most boosters give the same rate whether or not they were fitted with an offset."""
         return
 
+    def _named(self, positions: Sequence[int]) -> set[str]:
+        return {self.names[position] if self.names else str(position) for position in positions}
+
     def scorer(self) -> Scorer:
         return Scorer(
             self.scores,
             self.names,
             self.classes,
-            categorical={self.names[position] if self.names else str(position) for position in self.categorical},
+            categorical=self._named(self.categorical),
+            may_be_labels=self._named(self.may_be_labels),
             width=self.width,
             is_regressor=self.is_regressor,
             fits_shares=self.fits_shares,

@@ -47,7 +47,8 @@ def from_estimator(model: Any, fitting: Fitting) -> Scorer:
         names,
         classes,
         levels,
-        categorical={*levels, *_labels_of_boosters(first, boosters)},
+        categorical={*levels, *_features_at(first, boosters, lambda own: own.categorical)},
+        may_be_labels=_features_at(first, boosters, lambda own: own.may_be_labels),
         width=width,
         takes_all=not width,
         is_regressor=not hasattr(model, "predict_proba") and classes is None and hasattr(model, "get_params"),
@@ -103,13 +104,15 @@ def _levels(first: list[tuple[Any, list[str]]]) -> dict[str, Sequence[Any]]:
     return {name: list(own) for name, own in levels.items()}
 
 
-def _labels_of_boosters(first: list[tuple[Any, list[str]]], boosters: dict[int, Booster]) -> set[str]:
-    """The features that a booster takes as labels, straight from the data."""
+def _features_at(
+    first: list[tuple[Any, list[str]]], boosters: dict[int, Booster], positions: Callable[[Booster], Sequence[int]]
+) -> set[str]:
+    """The features at these positions of each booster that takes them straight from the data."""
     return {
         names[position]
         for part, names in first
         if id(part) in boosters and len(names) == boosters[id(part)].width
-        for position in boosters[id(part)].categorical
+        for position in positions(boosters[id(part)])
     }
 
 

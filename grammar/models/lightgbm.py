@@ -30,6 +30,7 @@ class LightGBM(Booster):
         self._training = [Training.parse(summary) for summary in _first(r"feature_infos=(.*)", text).split()]
         self.categorical = [position for position, seen in enumerate(self._training) if seen.codes is not None]
         self._level_lists = list(native.pandas_categorical or [])
+        self.may_be_labels = _may_have_na_as_level(self._level_lists, self._training)
         self._levels: dict[int, list[Any]] = {}
         self.needs_sample = bool(self._level_lists)
 
@@ -68,6 +69,12 @@ class LightGBM(Booster):
             return self.call("predict_proba", frame)
         predict = partial(self.call, "predict")
         return both_classes(predict, frame) if self.classes else predict(frame)
+
+
+def _may_have_na_as_level(level_lists: list[list[Any]], training: list[Training]) -> list[int]:
+    """LightGBM splits an ordered category as a number, so any feature with the range of its codes may be that one."""
+    counts = [len(levels) for levels in level_lists if any(inputs.marks_no_number(str(level)) for level in levels)]
+    return [position for position, seen in enumerate(training) if seen.span and any(map(seen.could_be_codes, counts))]
 
 
 def placeholder_names(width: int) -> list[str]:

@@ -62,6 +62,8 @@ class Scorer:
     """For a model that spells its own input, the text that it looks each feature up in."""
     categorical: set[str] = field(default_factory=set)
     """The features that it takes as labels, whether or not it lists their levels."""
+    may_be_labels: set[str] = field(default_factory=set)
+    """Other features that need their very spelling, since they may turn out to be categories."""
     width: int = 0
     """The number of inputs, for a model that knows only that."""
     takes_all: bool = False
@@ -91,7 +93,11 @@ class Scorer:
         self.levels = {new_name[name]: levels for name, levels in self.levels.items() if name in new_name}
         self.lookups = {new_name[name]: text for name, text in self.lookups.items() if name in new_name}
         self.categorical = {new_name[name] for name in self.categorical if name in new_name}
+        self.may_be_labels = {new_name[name] for name in self.may_be_labels if name in new_name}
         self.features = features
+
+    def needs_spelling(self, name: str) -> bool:
+        return name in self.categorical or name in self.may_be_labels
 
     def set_origins(self, origins: Origins) -> None:
         self.origins = origins
@@ -175,7 +181,7 @@ class Scorer:
             column = recoding.as_fitted(column, self.levels[name], origin)
             inputs.require_a_known_level(column, self.levels[name])
             return inputs.as_levels(column, self.levels[name])
-        column = inputs.as_stored(column, source, name in self.categorical)
+        column = inputs.as_stored(column, source, self.needs_spelling(name))
         if name in self.lookups:
             # Such a model has its own spelling for a gap.
             column = recoding.as_fitted(column, self.lookups[name], replace(origin, gap_may_be_blank=False))

@@ -162,6 +162,21 @@ def test_a_gap_among_lightgbms_plain_codes_is_one():
     assert_own((model, model.predict_proba(features)[:, 1]), "d.csv")
 
 
+def test_na_may_be_a_level_of_lightgbms_ordered_category():
+    ordered = rows("1", "2", "3", "NA").astype({"c": pd.CategoricalDtype(["1", "2", "3", "NA"], ordered=True)})
+    model, own = light(ordered)
+    for given in (model, make_pipeline(model)):
+        report = build(csv("1", "2", "3", "NA"), model=given, score=None)
+        assert metrics(report)["brier"] == close(np.mean((own - Y) ** 2))
+
+
+def test_lightgbm_may_have_labels_in_one_column_and_their_codes_in_another():
+    data = rows(1, 2, 3, 4).assign(x=np.roll(GROUP, 1) + 1)
+    data.to_stata("d.dta", write_index=False, value_labels={"x": LABELS, "c": LABELS})
+    model, own = light(data.assign(c=data.c.map(LABELS)))
+    assert metrics(build("d.dta", model=model, score=None))["brier"] == close(np.mean((own - Y) ** 2))
+
+
 def test_a_model_that_takes_no_gap_refuses_na():
     data, found = csv("1", "2", "3", "NA"), cat(rows("1", "2", "3", "nan"))
     assert "no missing value in the category `c`" in refusal(data, model=found[0], score=None)
