@@ -202,6 +202,8 @@ def test_onnx_trees_keep_a_base_score_that_an_offset_replaced():
     assert "Add `offset: true`" in refused(model, **spec)
     assert measured(model, offset=True, **spec)["score_mean"] == close(np.exp(0.5), 1e-6)
     assert measured(model, offset=False, **spec)["score_mean"] == close(3 * np.exp(0.5), 1e-6)
+    for rate in (np.exp(0.5), 3 * np.exp(0.5)):
+        assert measured(model, D.assign(s=rate), score="s", **spec)["score_mean"] == close(rate)
 
 
 # Classes and outputs
