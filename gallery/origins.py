@@ -54,7 +54,7 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Source:
+class SpecSource:
     """Where a spec came from: a file, or with no `path` a dict. The other fields are as in `Origin`."""
 
     path: Path | None = None

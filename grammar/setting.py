@@ -27,6 +27,7 @@ class Field:
     """The levels that the spec names, in their canonical spelling."""
     value_labels: tuple[tuple[str, float], ...] = ()
     """Each label with its code, where the file has both."""
+    from_text: bool = False
     table_rows: int = 0
     """The rows of the whole table, where that is known."""
 

@@ -14,9 +14,9 @@ from .data.columns import Columns
 from .data.derived import Expressions
 from .data.engine import EngineName, connect
 from .data.parts import Stack
-from .data.stored import Table
+from .data.stored import InputTable
 from .errors import Location, Problems, SpecError, listing, quoted
-from .spec.source import Data, Origin
+from .spec.source import Data, TablePlace
 
 
 @dataclass(frozen=True)
@@ -102,19 +102,19 @@ class Sourcing:
         tables = []
         for source, place, names in opened:
             with _placed(place):
-                tables.append(Table(source.label, Stack(engine, engine.parts(source, names)), source.read, place))
+                tables.append(InputTable(source.label, Stack(engine, engine.parts(source, names)), source.read, place))
         return Columns(engine, tables, data, expressions, self.problems)
 
-    def _source(self, origin: Origin, given: Any, role: str, on_spark: bool = False) -> sources.Source:
+    def _source(self, table: TablePlace, given: Any, role: str, on_spark: bool = False) -> sources.Source:
         on_spark = on_spark or self.inputs.engine == "spark"
         if given is None:
-            source = sources.from_spec(origin, self.inputs.base, on_spark)
+            source = sources.from_spec(table, self.inputs.base, on_spark)
         elif isinstance(given, str | Path):
-            origin = origin.model_copy(update={"path": str(given), "table": None})
-            source = sources.from_spec(origin, Path(), on_spark)
+            table = table.model_copy(update={"path": str(given), "table": None})
+            source = sources.from_spec(table, Path(), on_spark)
         else:
-            source = sources.from_table(given, origin.read)
-        self.trace(role, source.paths, origin.path or "", in_spec=given is None, settles=bool(source.paths))
+            source = sources.from_table(given, table.read)
+        self.trace(role, source.paths, table.path or "", in_spec=given is None, settles=bool(source.paths))
         return source
 
 

@@ -59,6 +59,8 @@ class Column:
     twin: Twin | None = None
     twin_value: str = ""
     value_labels: tuple[tuple[str, float], ...] = ()
+    from_text: bool = False
+    """Whether its file has no types, and so cannot tell empty text from a missing value."""
     exact: bool = False
     """Whether it holds whole numbers with all their digits, however long."""
     holds: str = ""

@@ -12,7 +12,7 @@ from .engine import Engine, one_row
 from .joins import MATCHED, Joined, Side
 from .parts import positions_of
 from .spelling import fold, normalized
-from .stored import Table, Typed, Typing
+from .stored import InputTable, Typed, Typing
 
 Place = tuple[int, int]
 """A stored column: the number of its table, and its position there."""
@@ -24,7 +24,7 @@ class Columns:
     """`relation` holds them all. A column that could not be found or read is left out, and is among the problems."""
 
     def __init__(
-        self, engine: Engine, tables: list[Table], data: Data, expressions: Expressions, problems: Problems
+        self, engine: Engine, tables: list[InputTable], data: Data, expressions: Expressions, problems: Problems
     ) -> None:
         """`tables` are the data's own, and the one that is joined to it, if any."""
         self.engine, self._tables, self._data = engine, tables, data

@@ -16,6 +16,7 @@ HINT = (
     "Give the pattern, as in `read: {date_format: '%Y%m%d'}`, or `date_format: excel` for a spreadsheet's "
     "serial numbers."
 )
+_STRAY_HINT = "Mend the value; or, if it means missing, list it in `read: {missing: [...]}`."
 _FEW = 10
 _ZONE = r"(Z|UTC|[+-]\d\d(?::?\d\d)?)"
 _TIME_OF_DAY = rf"[T :](\d{{1,2}}:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([AaPp][Mm])? ?{_ZONE}?$"
@@ -112,7 +113,7 @@ def _day_pattern(cells: "Cells", day: str, given: str, certain: bool) -> str | N
     if strays := [value for value, date in zip(days, results[best], strict=True) if not date]:
         if not certain and (len(days) - len(strays) <= _FEW or len(strays) > len(days) / 2):
             return None
-        cells.refuse(sql.one_of(day, strays[:100]), f"a date like the others ({best})", HINT)
+        cells.refuse(sql.one_of(day, strays[:100]), f"a date like the others ({best})", _STRAY_HINT)
     if rivals := [pattern for pattern, dates in results.items() if all(dates) and dates != results[best]]:
         raise SpecError(
             f"column {quoted(cells.name)}: every date, such as {quoted(days[-1])}, can be read in two ways. Set "

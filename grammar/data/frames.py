@@ -1,5 +1,6 @@
 """pandas columns, from the user's own DataFrame or from a library that reads a file into one."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .parts import Declared, Loaded, Part
-from .spelling import normalized
+from .spelling import canonical, normalized
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,17 +56,17 @@ def plain(column: "Series") -> Plain:
 def with_value_labels(column: "Series", labels: Mapping[Any, str]) -> Plain:
     """Labels stand for their codes where every value has one. A label for a few values leaves a number a number."""
     codes = column.reset_index(drop=True)
-    if not labels or not codes.dropna().isin(list(labels)).all():
-        return plain(column)
+    numbered = all(map(_is_number, labels))
     # Two codes with one label are still two levels.
-    shared = [label for label in labels.values() if list(labels.values()).count(label) > 1]
-    names = {
-        code: f"{label} ({code:g})" if label in shared and _is_number(code) else label for code, label in labels.items()
-    }
+    uses = Counter(labels.values())
+    names = {code: label if uses[label] == 1 else f"{label} ({canonical(code)})" for code, label in labels.items()}
+    pairs = tuple((level_name(names[code]), float(code)) for code in sorted(names)) if numbered else ()
+    if not labels or not codes.dropna().isin(list(labels)).all():
+        unlabelled = plain(column)
+        return replace(unlabelled, declared=replace(unlabelled.declared, value_labels=pairs))
     values = codes.map(names).astype("string")
-    if not all(map(_is_number, labels)):
+    if not numbered:
         return Plain(values)
-    pairs = tuple((level_name(names[code]), float(code)) for code in sorted(names))
     declared = Declared(order=tuple(label for label, _ in pairs), twin="code", value_labels=pairs)
     return Plain(values, declared, codes.astype(float))
 

@@ -23,6 +23,7 @@ from .requests import Blame, Key
 from .scales import Scales
 from .scores import Entry, Scores
 from .spelling import canonical, fold
+from .verification import Verification
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ def fields_of(
                 column.dtype,
                 column.whole,
                 value_labels=column.value_labels,
+                from_text=column.from_text,
                 order=ordered or column.order,
                 named=frozenset(map(canonical, [*ordered, *in_scopes.get(fold(name), ())])),
             )
@@ -154,7 +156,7 @@ def prepare(
         never_negative=spread.low >= 0,
         centre=0.0 if spec.exposure else _centre(spread),
     )
-    scores.verify(setting, relation)
+    Verification(scores, setting, relation).run()
     named = [use for use in uses if use.name in fields and fields[use.name].kind == "number" and use.at]
     blame: Blame = {fields[use.name].key.sql: partial(census.impossible, columns[use.name], use.at) for use in named}
     return Prepared(setting, relation, rows, blame)

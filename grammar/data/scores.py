@@ -8,24 +8,22 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import Location, SpecError, choices, listing, quoted
-from ..models.exposure import probably_totals, require_same_unit
+from ..models.exposure import probably_totals
 from ..models.fitting import AS_FUNCTION
 from ..models.origin import Origin
 from ..models.scorer import ZERO_AND_ONE, Scorer
-from ..setting import Field, Formula, Setting, Target
+from ..setting import Field, Formula
 from ..spec.root import Model
-from ..words import number
 from . import sql
 from .column import Column
 from .columns import Columns
-from .engine import Engine, one_row
+from .engine import Engine
 from .outcome import Class, obvious_event
 from .spelling import canonical
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_CHECKED_ROWS = 200
 _SAMPLE_ROWS = 10_000
 
 
@@ -68,9 +66,9 @@ class Scores:
                 self._require_rate(entry, entry.scorer, columns)
                 natives = {fields[name].native: columns[name].native for name in entry.features}
                 query = sql.select(natives, columns.relation, columns.where)
-                entry.scorer.set_origins(self._origins(entry, entry.scorer, query))
+                entry.scorer.set_origins(self._origins(entry))
                 if entry.scorer.needs_sample and len(sample := self._sample(query, list(natives))):
-                    entry.scorer.learn(sample, self._inputs(entry))
+                    entry.scorer.learn(sample, self.inputs(entry))
                 self.outputs[entry.name] = self._outputs(entry, entry.scorer, query)
             self.spellings |= {canonical(label): label for label in self._labels(entry)}
 
@@ -94,30 +92,19 @@ class Scores:
         if any(columns[name].value == columns[entry.exposure].value for name in entry.features):
             raise probably_totals(scorer, entry.exposure)
 
-    def _origins(self, entry: Entry, scorer: Scorer, query: str) -> dict[str, Origin]:
+    def _origins(self, entry: Entry) -> dict[str, Origin]:
         """A pandas DataFrame's columns have none: they are what the library itself would be given."""
         fields = {name: self.fields[name] for name in entry.features}
         from_files = {name: field for name, field in fields.items() if entry.data_is_file or field.dtype is None}
-        labels = [field for name, field in from_files.items() if name in scorer.categorical and field.kind == "text"]
-        with_blanks = self._holding_empty_text(labels, query)
         return {
             name: Origin(
                 field.value_labels,
                 text_may_be_gap=True,
                 is_parsed=field.kind != "text",
-                gap_may_be_blank=field.dtype is None and field.native not in with_blanks,
+                gap_may_be_blank=field.from_text,
             )
             for name, field in from_files.items()
         }
-
-    def _holding_empty_text(self, fields: list[Field], query: str) -> set[str]:
-        """The columns whose file is seen to tell empty text from a gap, as a text file cannot."""
-        natives = dict.fromkeys(field.native for field in fields)
-        if not natives:
-            return set()
-        counts = [f"count(CASE WHEN CAST({name} AS VARCHAR) = '' THEN 1 END) AS {name}" for name in natives]
-        found = one_row(self.engine, f"SELECT {', '.join(counts)} FROM ({query})")
-        return {name for name, count in found.items() if count}
 
     def _sample(self, query: str, names: list[str]) -> "pd.DataFrame":
         """Rows from all over the data, whatever its order."""
@@ -132,7 +119,7 @@ class Scores:
         labels = scorer.classes
         if labels is None:
             trial = self.engine.frame(query + " LIMIT 2")
-            width = scorer.call(trial, self._inputs(entry)).shape[1] if len(trial) else 1
+            width = scorer.call(trial, self.inputs(entry)).shape[1] if len(trial) else 1
             if width > 1 and scorer.is_regressor and not entry.options.classes:
                 raise scorer.fault(
                     f"gives {width} numbers for each row, and they are not the chances of classes. Pass a function "
@@ -146,7 +133,7 @@ class Scores:
             )
         return entry.options.classes or labels
 
-    def _inputs(self, entry: Entry) -> tuple[Field, ...]:
+    def inputs(self, entry: Entry) -> tuple[Field, ...]:
         return tuple(self.fields[name] for name in entry.features)
 
     def _labels(self, entry: Entry) -> list[str]:
@@ -179,7 +166,7 @@ class Scores:
         """The relation with the outputs of each model whose scores are not in the data."""
         for index, entry in enumerate(self.entries):
             if entry.scorer and not entry.options.score:
-                inputs = self._inputs(entry)
+                inputs = self.inputs(entry)
                 outputs = [f"p{index}_{k}" for k in range(len(self.outputs[entry.name]))]
                 predict = partial(entry.scorer.call, inputs=inputs, width=len(outputs))
                 relation = self.engine.score(relation, list(dict.fromkeys(f.native for f in inputs)), predict, outputs)
@@ -233,57 +220,6 @@ class Scores:
         absent = next(name for name in event if name not in names)
         raise self._unmatched(entry, found[absent].label if absent in found else absent)
 
-    def verify(self, setting: Setting, relation: str) -> None:
-        """Checks each model against the data's outcome and stored scores."""
-        for entry in self.entries:
-            if entry.scorer and entry.options.score:
-                self._require_stored_scores(entry, entry.scorer, setting, relation)
-            if entry.scorer and entry.scorer.fitted_exposure:
-                self._require_same_unit(entry, entry.scorer, setting.targets[0], relation)
-
-    def _require_same_unit(self, entry: Entry, scorer: Scorer, target: Target, relation: str) -> None:
-        assert entry.exposure
-        sums = f"avg(w) AS mean, sum({target.outcome}) AS actual, sum(w * {target.scores[entry.name]}) AS expected"
-        found = one_row(self.engine, f"SELECT {sums} FROM {relation}")
-        if found["expected"]:
-            require_same_unit(scorer, entry.exposure, found["mean"], float(found["actual"]) / found["expected"])
-
-    def _require_stored_scores(self, entry: Entry, scorer: Scorer, setting: Setting, relation: str) -> None:
-        """Where both are given, the model must give the stored scores."""
-        inputs = self._inputs(entry)
-        wanted = {*(f.native for f in inputs), *(target.scores[entry.name] for target in setting.targets)}
-        shuffle = f"ORDER BY hash({', '.join(f.key.sql for f in inputs)}) LIMIT {_CHECKED_ROWS}"
-        rows = self.engine.frame(f"SELECT {', '.join(wanted)} FROM {relation} {shuffle}")
-        mismatch = self._mismatch(entry, scorer, setting, rows)
-        if mismatch and entry.exposure and entry.options.offset is None:
-            scorer.assume_offset()
-            if not self._mismatch(entry, scorer, setting, rows):
-                return
-        if mismatch:
-            stored, own = mismatch
-            raise SpecError(
-                f"the model {quoted(entry.name)} does not reproduce its `score`: where the data has "
-                f"{number(stored, 4)}, the model gives {number(own, 4)}. Figures would then describe two different "
-                f"models. Give the model that made the scores, or remove `score`.{_unsaid(entry)}",
-                *entry.at,
-                "score",
-            )
-
-    def _mismatch(
-        self, entry: Entry, scorer: Scorer, setting: Setting, rows: "pd.DataFrame"
-    ) -> tuple[float, float] | None:
-        """The stored score and the model's own where they differ most, if too many differ."""
-        outputs = scorer.call(rows, self._inputs(entry), len(self.outputs[entry.name]))
-        for target in setting.targets:
-            parts = target.formulas[entry.name].outputs
-            stored, own = rows[target.scores[entry.name]].to_numpy(float), outputs[:, parts].sum(axis=1)
-            slack = _rounding(stored) * len(parts) + 1e-3 * np.minimum(np.abs(stored), np.ptp(stored) or 1)
-            # A row that sits on one of a tree's splits can land on either side once its features were saved.
-            if np.mean(np.abs(own - stored) > slack) > 0.02:
-                worst = np.argmax(np.abs(own - stored))
-                return stored[worst], own[worst]
-        return None
-
 
 def _may_be_renumbered(names: list[str], found: dict[str, Class]) -> bool:
     """Whether the labels may have been numbered from 0 for fitting, so that equal numbers are other classes."""
@@ -301,33 +237,7 @@ def _unnamed_classes(entry: Entry, found: dict[str, Class]) -> SpecError:
     )
 
 
-def _unsaid(entry: Entry) -> str:
-    """The options that could make a model agree with its stored scores."""
-    assert entry.scorer
-    hints = ""
-    if entry.scorer.classes == ZERO_AND_ONE and not entry.options.classes:
-        hints += " If its class 1 is not the event, name its outputs in `classes`."
-    if entry.exposure:
-        hints += " With `exposure`, a score is the rate for one unit, and not the total."
-    return hints
-
-
 def _all_among(values: Array, known: Array) -> bool:
     """Whether each value is one of those known, but for rounding."""
     ordered = np.append(np.sort(known), np.inf)
     return bool(np.all(ordered[np.searchsorted(ordered, values - 1e-7)] <= values + 1e-7))
-
-
-def _rounding(values: Array) -> Array:
-    """Half a unit of the last digit that each value was saved with, to so many decimals or significant digits."""
-    decimals = next((d for d in range(7) if np.allclose(values, values.round(d), rtol=1e-7, atol=1e-12)), 6)
-    unit: Array = np.full(len(values), 10.0**-decimals)
-    is_nonzero = values != 0
-    # The nudge keeps a power of ten that was saved in single precision in its own decade.
-    magnitudes = 10.0 ** np.floor(np.log10(np.abs(values[is_nonzero])) + 1e-7)
-    leading = values[is_nonzero] / magnitudes
-    for digits in range(2, 7):
-        if np.allclose(leading, leading.round(digits - 1), rtol=1e-7, atol=0):
-            unit[is_nonzero] = np.maximum(unit[is_nonzero], magnitudes * 10.0 ** (1 - digits))
-            break
-    return 0.51 * unit

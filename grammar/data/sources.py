@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from .. import files
 from ..errors import SpecError, choices, first_line, listing, quoted
-from ..spec.source import Origin, Read
+from ..spec.source import Read, TablePlace
 
 FileFormat = Literal["delimited", "parquet", "json", "arrow", "workbook", "r", "sas", "stata", "spss"]
 Kind = FileFormat | Literal["delta", "pandas", "polars", "arrow table", "spark", "catalog", "url"]
@@ -66,18 +66,18 @@ def from_table(table: Any, read: Read) -> Source:
     )
 
 
-def from_spec(origin: Origin, base: Path, on_spark: bool) -> Source:
-    if origin.table or (origin.path and "://" in origin.path):
+def from_spec(place: TablePlace, base: Path, on_spark: bool) -> Source:
+    if place.table or (place.path and "://" in place.path):
         if not on_spark:
             raise SpecError("a `table` or a URL is read only with `--engine spark`. Otherwise give a file's `path`.")
-        name = str(origin.table or origin.path)
-        return Source("catalog" if origin.table else "url", origin.read, name, content=name)
-    if not origin.path:
+        name = str(place.table or place.path)
+        return Source("catalog" if place.table else "url", place.read, name, content=name)
+    if not place.path:
         raise SpecError("there is no data. Add `data: scores.csv`, or pass `--data`.")
     try:
-        return _from_path(origin.path, base, origin.read)
+        return _from_path(place.path, base, place.read)
     except (OSError, ValueError) as error:
-        raise SpecError(f"cannot read {quoted(origin.path, 300)}: {first_line(error)}") from None
+        raise SpecError(f"cannot read {quoted(place.path, 300)}: {first_line(error)}") from None
 
 
 def _from_path(pattern: str, base: Path, read: Read) -> Source:

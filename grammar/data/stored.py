@@ -27,7 +27,7 @@ _HEAD_ROWS, _SAMPLES, _FEW_LEVELS = 1000, 5, 300
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     label: str
     stack: Stack
     read: Read
@@ -104,7 +104,7 @@ def holding(storage: Storage) -> str:
 
 
 class Typing:
-    def __init__(self, engine: Engine, table: Table, prefix: str, problems: Problems) -> None:
+    def __init__(self, engine: Engine, table: InputTable, prefix: str, problems: Problems) -> None:
         """`prefix` starts each alias, and keeps two tables' apart."""
         self._engine, self._table, self._read, self._prefix, self._problems = (
             engine,
@@ -243,6 +243,7 @@ class Typing:
             reading.whole,
             declared.order,
             value_labels=declared.value_labels,
+            from_text=declared.untyped,
             exact=own.storage in ("integer", "long") and reading.kind == "number",
             holds=declared.unreadable or holding(own.storage),
         )

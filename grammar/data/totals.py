@@ -97,7 +97,16 @@ def _found_in(rows: Array) -> list[Array]:
     units = np.array([_last_digit(column) for column in rows.T])
     # A total may stand under its rows or above them, and anywhere once they are sorted.
     found = _footer(rows, units) or [own[row] for own in (rows, rows[::-1]) for row in _summaries(own, units)]
+    if len(found) > 2 and _count_twice(found, rows, units):
+        raise _subtotals()
     return found or _largest_if_total(rows, units)
+
+
+def _count_twice(found: list[Array], rows: Array, units: Array) -> bool:
+    """Whether the rows that are left add up to twice the grand total, as the margins of a second field make them."""
+    left = rows[~np.isin(rows[:, 0], [row[0] for row in found])]
+    largest = max(found, key=lambda row: np.nansum(np.abs(row)))
+    return _chance(2 * largest, left, units, sums_only=True) < _CHANCE
 
 
 def _subtotals() -> SpecError:

@@ -33,7 +33,7 @@ class Read(Options):
         return self
 
 
-class Origin(Options):
+class TablePlace(Options):
     """Where a table is."""
 
     shorthand = "path"
@@ -62,7 +62,7 @@ KeyPairs = Annotated[
 ]
 
 
-class Join(Origin):
+class Join(TablePlace):
     """A second table, such as the outcomes, whose columns are added to the rows with the same key."""
 
     by: KeyPairs = Field(
@@ -76,7 +76,7 @@ class Join(Origin):
         return self
 
 
-class Data(Origin):
+class Data(TablePlace):
     """The scored table."""
 
     join: Join | None = Field(default=None, description="A second table that holds more columns of the same rows.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from .gallery import origins
-from .gallery.origins import Source
+from .gallery.origins import SpecSource
 from .grammar import catalog
 from .grammar.compile import compile_spec
 from .grammar.data.engine import EngineName
@@ -42,7 +42,7 @@ def build(
     inputs, text = Inputs(path.parent, data, model, allow_code, _known(engine)), document.read(path)
     compiled = compile_spec(text, inputs, origins.folder_name(name or origins.name_in(text) or path.stem))
     # The working folder may have changed by the time that the report is saved.
-    return Report(compiled, engine, Source(path.absolute(), named_by_caller=bool(name)))
+    return Report(compiled, engine, SpecSource(path.absolute(), named_by_caller=bool(name)))
 
 
 def _known(engine: EngineName) -> EngineName:
@@ -55,7 +55,7 @@ def _from_mapping(spec: Mapping[str, Any], inputs: Inputs, name: str | None, def
     text = document.from_mapping(spec)
     name = name or origins.name_in(text)
     compiled = compile_spec(text, inputs, origins.folder_name(name or default_name))
-    return Report(compiled, inputs.engine, Source(outcome=None if name else compiled.outcome))
+    return Report(compiled, inputs.engine, SpecSource(outcome=None if name else compiled.outcome))
 
 
 @cache

@@ -13,7 +13,7 @@ from .backends.vegalite.bundle import javascript
 from .gallery import pages, results
 from .gallery.drawings import drawings_for
 from .gallery.manifest import Output
-from .gallery.origins import Source
+from .gallery.origins import SpecSource
 from .gallery.publish import publish
 from .gallery.terminal import summary
 from .grammar.compiled import Compiled, Item
@@ -86,8 +86,8 @@ class Result:
 class Report:
     """The results of a spec. Iterating gives each `Result`; `report["decile"]` gives one over the whole data."""
 
-    def __init__(self, compiled: Compiled, engine: str, source: Source | None = None) -> None:
-        self._compiled, self._engine, self._source = compiled, engine, source or Source()
+    def __init__(self, compiled: Compiled, engine: str, source: SpecSource | None = None) -> None:
+        self._compiled, self._engine, self._source = compiled, engine, source or SpecSource()
         self.notes = compiled.notes
         self.passed = not any(verdict.failed for verdict in compiled.verdicts)
         """Whether the command line would exit with 0."""

@@ -114,7 +114,9 @@ def up_to_date(named: dict[str, SpecFile], out: Path, output: "Output", run: Run
         return {}
     current = {}
     for name, spec in named.items():
-        is_owner = name in site.origins and origins.Source(spec.path).seen_from(out).is_same_spec(site.origins[name])
+        is_owner = name in site.origins and origins.SpecSource(spec.path).seen_from(out).is_same_spec(
+            site.origins[name]
+        )
         if is_owner and (found := manifest.current(out / name, spec.path, run.data, output, str(run.engine))):
             current[name] = found
     return current
@@ -139,7 +141,7 @@ def build_site(
         reports = run.compile(named, lambda name: drawings[name].begin, progress)
         from .gallery.publish import publish
 
-        begun = [(own, drawings[own.name], origins.Source(named[own.name].path).seen_from(out)) for own in reports]
+        begun = [(own, drawings[own.name], origins.SpecSource(named[own.name].path).seen_from(out)) for own in reports]
         return publish(begun, out, run.engine.value, vega.result() if vega else None, progress)
 
 

@@ -13,7 +13,7 @@ from ..grammar.data.columns import Columns
 from ..grammar.data.derived import Expressions
 from ..grammar.data.engine import Engine, connect, one_row
 from ..grammar.data.parts import Loaded, Stack
-from ..grammar.data.stored import Table
+from ..grammar.data.stored import InputTable
 from ..grammar.errors import Problems
 from ..grammar.spec.source import Data
 from .sample import MOST_CLASSES, Column
@@ -41,7 +41,7 @@ def read_sample(path: str) -> list[Column]:
     data, problems = Data(path=path), Problems()
     source = sources.from_spec(data, Path(), on_spark=False)
     with connect("duckdb", [source]) as engine:
-        table = Table(source.label, _Sampling(engine, engine.parts(source, set())), data.read, ())
+        table = InputTable(source.label, _Sampling(engine, engine.parts(source, set())), data.read, ())
         columns = Columns(engine, [table], data, Expressions(data, problems, ()), problems)
         names = [name for name in dict.fromkeys(columns.names) if name]
         columns.load([Use(name, "lenient", (), optional=True) for name in names], None)

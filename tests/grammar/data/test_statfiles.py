@@ -1,8 +1,12 @@
 """SAS, Stata and SPSS files."""
 
 import numpy as np
+import pandas as pd
 import pyreadstat
 import pytest
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 from support import assert_same, build, loans, metrics, refusal, table
 
 D = loans(90)[["y", "s", "k", "region", "day"]].assign(day=lambda d: d.day.dt.date, s=lambda d: d.s.mask(d.index == 4))
@@ -80,3 +84,9 @@ def test_dates_in_less_common_formats(here, name, shown_as, value):
 def test_statas_single_precision_meets_a_limit_as_it_was_typed(here):
     D[["y", "s"]].assign(r=np.float32(np.where(D.k > 1, 0.1, 0.2))).to_stata("d.dta")
     assert metrics(build("d.dta", source={"where": "r > 0.1"})) == metrics(build(D[D.k == 1]))
+
+
+def test_a_model_of_a_partly_labelled_column_gets_the_labels_that_it_knows(labelled):
+    seen = pd.DataFrame({"age": np.where(D.index < 5, "refused", (D.k + 20).astype(str))})
+    model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), LinearRegression()).fit(seen, D.index < 5)
+    assert metrics(build(labelled, model=model, score=None))["score_mean"] == pytest.approx(5 / 90)

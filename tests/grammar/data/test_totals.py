@@ -73,6 +73,7 @@ def test_a_cube_is_refused():
     rows = AMOUNTS.assign(region=ROWS.region, k=ROWS.k)
     margins = [rows.groupby(name)[["y", "s"]].sum() for name in ("region", "k")]
     assert "subtotals" in refusal(stacked(AMOUNTS, *margins, AMOUNTS.sum()).sample(frac=1, random_state=0))
+    assert "subtotals" in refusal(stacked(with_subtotals(AMOUNTS, [90, 50, 60])[:-1], margins[1], AMOUNTS.sum()))
 
 
 def test_a_total_is_found_before_where_and_columns_hide_it():
