@@ -70,7 +70,7 @@ class Scales:
             return finding, "If that is rounding, clip it under `data.columns`, as in `least(greatest(score, 0), 1)`."
         if is_code:
             return finding, f"If that is a code for a missing score, add `read: {{missing: [{exact(furthest)}]}}`."
-        return finding, "Mend it, or leave it out with `where`."
+        return finding, "Mend it if the score is a probability, or leave the row out with `where`."
 
 
 def _as_percentages(low: float, high: float) -> str:
