@@ -105,7 +105,10 @@ def part_of(group: Group, duck: "Duck") -> Part:
             if column.zoned:
                 selected[f"z{index}"] = zones.instant(f"a{position}")
             declared.append(Declared(twin="instant" if column.zoned else None))
-        return Loaded(duck.define(sql.select(selected, rows)), declared)
+        # Looking up a zone's offset for each row is too slow to do in every pass.
+        used = [group.columns[position] for position in positions if position < len(group.columns)]
+        keep = any(column.zoned and "/" in column.recorded.zone for column in used)
+        return Loaded(duck.define(sql.select(selected, rows), keep), declared)
 
     return Part(group.label, group.names, load)
 

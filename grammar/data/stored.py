@@ -1,6 +1,7 @@
 """Gives a type to each of a table's columns that the spec uses."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ..errors import Location, Problems, SpecError
@@ -279,6 +280,11 @@ def _from_text(own: _Stored, text: Cells, counts: dict[str, int] | None, first_l
         return as_list
     if own.strictest.need == "lenient" and not own.strictest.optional and _has_rival_spellings(first_levels):
         return text.as_text()
+    if own.strictest.need in ("any", "lenient") and first_levels and all(map(dates.date_like, first_levels[:_SAMPLES])):
+        # Dates need no search for numbers, which is slow where nearly every value is another.
+        with suppress(SpecError):
+            if as_dates := dates.possible(text, first_levels):
+                return as_dates
     return text.reading(counts)
 
 
