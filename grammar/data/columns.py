@@ -44,6 +44,8 @@ class Columns:
         """By each spelling that is used."""
         self._passed_over: set[str] = set()
         self._long_codes: set[str] = set()
+        self._summed_after_where: list[Column] = []
+        """Columns with subtotals that cannot all be told, unless `where` leaves them out."""
         self._joined: Joined | None = None
         self.relation = ""
         self.notes: list[str] = []
@@ -103,6 +105,10 @@ class Columns:
             raise SpecError("the spec uses no column of the data.", *self._at)
         aliases = self._read(found, None if outcome and fold(outcome) in self._derived_names else outcome)
         self._derive(aliases, uses)
+        if self._summed_after_where:
+            with self._problems.gather(*self._at):
+                picked = f"(SELECT * FROM {self.relation} WHERE {self.picked})"
+                self.total = totals.condition(self.engine, picked, self._summed_after_where) or "FALSE"
         if self._joined:
             self.notes += self._joined.check(self.relation, self.where)
         self._check_kinds(uses)
@@ -150,9 +156,8 @@ class Columns:
             self.relation, aliases, self.unmatched = self._joined.relation, self._joined.aliases, f"{MATCHED} IS NULL"
         for use, places in found:
             namesakes = [column for number, position in places if (column := typed[number].columns.get(position))]
-            if len(namesakes) == len(places) and self._agree(
-                use, namesakes, across_tables=places[0][0] < places[-1][0]
-            ):
+            across_tables = len({number for number, _ in places}) > 1
+            if len(namesakes) == len(places) and self._agree(use, namesakes, across_tables):
                 self._stored[use.name] = namesakes[0]
         return aliases
 
@@ -191,7 +196,12 @@ class Columns:
         numbers = {position: column for position, column in typed.columns.items() if column.kind == "number"}
         summed = [own for position, own in numbers.items() if is_outcome(own) or any(map(is_summed, uses[position]))]
         summed.sort(key=is_outcome, reverse=True)
-        total = totals.condition(self.engine, typed.relation, summed, self._tables[number].stack)
+        try:
+            total = totals.condition(self.engine, typed.relation, summed, self._tables[number].stack)
+        except SpecError:
+            if number or not self._expressions.where:
+                raise
+            self._summed_after_where, total = summed, None
         if total and number == 0:
             self.total = total
         elif total:

@@ -107,13 +107,8 @@ def holding(storage: Storage) -> str:
 class Typing:
     def __init__(self, engine: Engine, table: InputTable, prefix: str, problems: Problems) -> None:
         """`prefix` starts each alias, and keeps two tables' apart."""
-        self._engine, self._table, self._read, self._prefix, self._problems = (
-            engine,
-            table,
-            table.read,
-            prefix,
-            problems,
-        )
+        self._engine, self._table, self._read = engine, table, table.read
+        self._prefix, self._problems = prefix, problems
         self._selected: dict[str, str] = {}
 
     def typed(self, uses: dict[int, list[Use]], outcome: str | None) -> Typed:

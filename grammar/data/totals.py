@@ -55,7 +55,8 @@ def condition(engine: Engine, relation: str, columns: list[Column], stack: Stack
 
 
 def _equal_to(values: list[str], row: Array) -> str:
-    tests = [f"{value} = {sql.number(own)}" for value, own in zip(values, row, strict=True) if not np.isnan(own)]
+    pairs = zip(values, row, strict=True)
+    tests = [f"{value} IS NULL" if np.isnan(own) else f"{value} = {sql.number(own)}" for value, own in pairs]
     return f"({' AND '.join(tests)})"
 
 
@@ -112,7 +113,7 @@ def _count_twice(found: list[Array], rows: Array, units: Array) -> bool:
 def _subtotals() -> SpecError:
     return SpecError(
         "some rows are subtotals or summaries of the others, and not all such rows can be told from real ones. Remove "
-        "them from the data."
+        "them from the data, or leave them out with `where`."
     )
 
 
@@ -204,9 +205,8 @@ def _last_digit(column: Array) -> float:
     known = column[~np.isnan(column)]
     known = known[:: len(known) // 200 + 1]
     for digits in range(10):
-        if np.count_nonzero(np.abs(known - known.round(digits)) <= 1e-7 * np.abs(known) * 10.0**-digits) > 0.7 * len(
-            known
-        ):
+        is_round = np.abs(known - known.round(digits)) <= 1e-7 * np.abs(known) * 10.0**-digits
+        if np.count_nonzero(is_round) > 0.7 * len(known):
             return 10.0**-digits
     return 0.0
 

@@ -103,7 +103,11 @@ def test_a_total_of_more_rows_than_are_searched(monkeypatch):
 
 @pytest.mark.parametrize("sizes", [[50, 50, 1, 99], [1, 100, 99]])
 def test_subtotals_that_cannot_all_be_told_are_refused(sizes):
-    assert "subtotals" in refusal(with_subtotals(AMOUNTS, sizes))
+    data = with_subtotals(AMOUNTS.assign(cases=1), sizes)
+    data["kind"] = np.where((data.cases > 1) | data.duplicated(), "subtotal", "case")
+    assert "subtotals" in refusal(data)
+    assert "subtotals" in refusal(data, source={"where": "kind <> 'other'"})
+    assert_same(build(data, source={"where": "kind = 'case'"}), build(AMOUNTS))
 
 
 @pytest.mark.parametrize("rows", range(3, 25))
