@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from .. import colors
-from ..arrays import table_of
+from ..arrays import table_of, take
 from ..data.requests import Key
 from ..data.view import View
 from ..setting import Setting
@@ -59,6 +59,12 @@ class Periods(Stat, TrendOptions):
         )
         table, notes = means(view, segments.tally)
         position = table_of({"labels": segments.labels})["labels"]
+        judged = table
+        if field.key.text and segments.other >= 0:
+            # At the end of the line, the pooled levels would read as the latest period.
+            position[segments.other] = None
+            judged = take(table, np.arange(len(position)) != segments.other)
+            notes.append("The pooled levels are in the table, and not in the figure.")
         if not field.key.text:
             position = np.full(len(position), np.nan)
             if len(known):
@@ -68,7 +74,7 @@ class Periods(Stat, TrendOptions):
             if segments.missing >= 0:
                 notes.append("Rows that lack the field are in the table, and not in the figure.")
         unit: Unit = "date" if period else "exact" if field.whole else "number"
-        values = {"field": field.name, "agreement": agreement(table, period or "group")}
+        values = {"field": field.name, "agreement": agreement(judged, period or "group")}
         table = table_of({"period": segments.labels}) | table | {"position": position}
         return Result(table, values, segments.notes + notes, units={"position": unit})
 

@@ -119,6 +119,9 @@ def _part(layer: layers.Layer, stat: Stat, result: Result, model: str, computed:
         table = take(table, np.array([words.show(value, "exact") in wanted for value in column.tolist()], dtype=bool))
         if not height(table) and height(result.table):
             computed.notes.append(f"A layer is empty: `keep` finds no row where {quoted(name)} is {listing(wanted)}.")
+    if (along := layer.aes.get("x", "")) in table and is_text(table[along]):
+        # As with an undefined number, a row with no level has no place on the axis.
+        table = take(table, np.array([level is not None for level in table[along]], dtype=bool))
     mapping = layer.aes | ({"facet": facet} if facet and (facet in table or facet in values) else {})
     by_row = any(name in table for aesthetic, source in mapping.items() for name in names_in(aesthetic, source))
     columns: dict[str, Any] = dict(layer.constants())

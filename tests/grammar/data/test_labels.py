@@ -112,6 +112,14 @@ class TestSmallLevels:
         assert (found.n["(other)"], found.n["clinic 19"]) == (5, 5)
         assert found.outcome_mean["(other)"] == D.y[:5].mean()
 
+    @pytest.mark.parametrize("min_rows", [5, 1000])
+    def test_the_pool_is_no_point_on_a_trend(self, min_rows):
+        (result,) = build(self.DATA, {"trend": {"by": "region", "min_rows": min_rows}})
+        assert result.table.period.iloc[-1] == "(other)"
+        assert "(other)" not in str(result.chart)
+        assert "None'" not in str(result.chart)
+        assert ("of 4 groups" in result.caption) == (min_rows == 5)
+
     def test_slices_and_the_levels_inside_a_slice(self):
         report = build(self.DATA, {"segment": {"by": "region", "in": "each"}}, slices=["region", "k"])
         assert "clinic 17" not in str(report.results) + "".join(result.table.to_csv() for result in report)
