@@ -13,6 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..grammar.data.scratch import TERMINATING
 from ..grammar.errors import SpecError, quoted
 from . import edits, manifest, origins, record, signals, staging
 from .manifest import Manifest
@@ -51,7 +52,7 @@ def commit(out: Path, reports: dict[str, NewReport], shared: SharedFiles) -> dic
         if work.is_symlink():
             raise SpecError(f"{quoted(work)} is a link. Remove it, or choose another `--out`.")
         work.mkdir(parents=True, exist_ok=True)
-        with FileLock(work / "lock"), signals.held_back(*signals.TERMINATING):
+        with FileLock(work / "lock"), signals.held_back(*TERMINATING):
             _recover(out)
             try:
                 return _commit(out, reports, shared)

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..grammar.checks import Verdict
 from ..grammar.compiled import Compiled, Item
+from ..grammar.data.scratch import TERMINATING
 from ..grammar.data.view import Slice
 from ..grammar.errors import SpecError, quoted
 from ..grammar.version import FORMAT_VERSION
@@ -108,7 +109,7 @@ def _may_replace(content: bytes) -> bool:
 def _write_in_one_step(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}")
-    with signals.held_back(*signals.TERMINATING):
+    with signals.held_back(*TERMINATING):
         try:
             draft.write_bytes(content)
             draft.replace(path)

@@ -5,9 +5,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-TERMINATING = tuple(getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name))
-"""By default these end the process at once, and no `finally` runs."""
-
 
 @contextmanager
 def held_back(*numbers: int) -> Iterator[None]:

@@ -7,11 +7,11 @@ from ..errors import Problems, SpecError, choices, listing, quoted
 from ..spec.source import Data
 from . import cells, sql, totals
 from .column import LARGEST_EXACT, Column, Use
-from .derived import Derivation, Expressions
-from .engine import Engine, one_row
+from .derived import Derivation, Expressions, named_levels
+from .engine import Engine, has_row, one_row
 from .joins import MATCHED, Joined, Side
 from .parts import positions_of
-from .spelling import fold, normalized
+from .spelling import fold
 from .stored import InputTable, Typed, Typing
 
 Place = tuple[int, int]
@@ -85,8 +85,7 @@ class Columns:
         return column
 
     def named_levels(self, column: Column) -> tuple[str, ...]:
-        given = (levels for name, levels in self._data.levels.items() if fold(name) == fold(column.name))
-        return tuple(map(normalized, next(given, ())))
+        return named_levels(self._data, column)
 
     def row_of(self, value: str, condition: str) -> tuple[str, Any]:
         """The first of the rows in use that meets a condition, in words, and its value."""
@@ -218,7 +217,7 @@ class Columns:
             differ = f"{sides[0]} IS DISTINCT FROM {sides[1]}"
             if across_tables:
                 differ += f" AND NOT {self.unmatched}"
-            if one_row(self.engine, sql.select({"one": "1"}, self.relation, differ) + " LIMIT 1"):
+            if has_row(self.engine, self.relation, differ):
                 place = f" of {listing(table.label for table in self._tables)}" if across_tables else ""
                 self._refuse(
                     use,

@@ -15,6 +15,7 @@ from typing import IO, TYPE_CHECKING
 from ..errors import SpecError, first_line, quoted
 from ..spec.source import Read
 from . import headers, ragged, sql
+from .engine import has_row
 from .parts import Declared, Loaded, Part
 
 if TYPE_CHECKING:
@@ -145,7 +146,7 @@ def _may_hide_rows(file: TextFile, relation: str, duck: "Duck") -> bool:
         f"AND len(string_split({cell}, {sql.text(file.delimiter)})) >= {len(cells)})"
         for cell in cells
     )
-    return bool(duck.rows(f"SELECT 1 FROM {_scan(file)} WHERE {suspects} LIMIT 1"))
+    return has_row(duck, _scan(file), suspects)
 
 
 def _has_quotes_and_spare_lines(file: TextFile, rows: int) -> bool:

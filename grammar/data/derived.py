@@ -9,11 +9,17 @@ from . import growth, sql, stored
 from .column import Column, Need, Use
 from .engine import Engine, Storage
 from .expressions import Expression
-from .spelling import fold
+from .spelling import fold, normalized
 
 _LAYERS_IN_A_QUERY = 8
 """An engine takes ever longer to plan a query for each view that it rests on."""
 _HEAD_ROWS, _MOST_LEVELS = 100_000, 2000
+
+
+def named_levels(data: Data, column: Column) -> tuple[str, ...]:
+    """The column's levels in the order that `data.levels` gives, if it does."""
+    given = (levels for name, levels in data.levels.items() if fold(name) == fold(column.name))
+    return tuple(map(normalized, next(given, ())))
 
 
 @dataclass(eq=False)
@@ -147,8 +153,7 @@ class Derivation:
         return text, storage
 
     def _check_order(self, column: Column, need: Need) -> None:
-        given = (levels for name, levels in self._data.levels.items() if fold(name) == fold(column.name))
-        order = list(next(given, column.order))
+        order = list(named_levels(self._data, column) or column.order)
         if column.kind == "text" and need == "any" and order != sorted(order):
             raise SpecError(
                 f"{quoted(column.name)} has its levels in an order of its own ({listing(order, 5)}), but `<` and `>` "

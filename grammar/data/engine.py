@@ -65,3 +65,8 @@ def connect(name: EngineName, sources: list[Source]) -> Iterator[Engine]:
 def one_row(engine: Engine, query: str) -> dict[str, Any]:
     """The first row of a result, or nothing."""
     return {name: column[:1].tolist()[0] for name, column in engine.table(query).items() if len(column)}
+
+
+def has_row(engine: Engine, relation: str, condition: str) -> bool:
+    """Whether any row meets the condition. The engine stops at the first."""
+    return bool(one_row(engine, f"SELECT 1 AS one FROM {relation} WHERE {condition} LIMIT 1"))

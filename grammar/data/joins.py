@@ -6,7 +6,7 @@ from ..errors import Location, SpecError, listing, quoted
 from ..words import plural
 from . import sql
 from .column import LARGEST_EXACT, Column
-from .engine import Engine, one_row
+from .engine import Engine, has_row, one_row
 from .stored import Typed
 
 MATCHED = "matched"
@@ -72,9 +72,7 @@ class Joined:
 
     def _keeps_zeros(self, side: Side, key: Column) -> bool:
         padded = f"regexp_matches({key.key}, '^0[0-9]+$')"
-        return key.kind == "text" and bool(
-            one_row(self._engine, f"SELECT 1 FROM {side.typed.relation} WHERE {padded} LIMIT 1")
-        )
+        return key.kind == "text" and has_row(self._engine, side.typed.relation, padded)
 
     def _examples(self, side: Side) -> str:
         shown = _shown(side)
@@ -96,7 +94,7 @@ class Joined:
         for key in side.keys:
             if key.kind == "number" and not key.exact:
                 rounded = f"abs({key.number}) > {LARGEST_EXACT}"
-                if one_row(self._engine, sql.select({"one": "1"}, side.typed.relation, rounded) + " LIMIT 1"):
+                if has_row(self._engine, side.typed.relation, rounded):
                     raise SpecError(
                         f"the keys in {quoted(key.name)} of {quoted(side.label)} are too long for the floating-point "
                         "numbers that they were saved as, and have lost their last digits. Save them as text.",

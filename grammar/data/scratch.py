@@ -10,7 +10,8 @@ from pathlib import Path
 
 from ..errors import SpecError, quoted
 
-_ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+TERMINATING = tuple(getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name))
+"""By default these signals end the process at once, and no `finally` runs."""
 _in_use: set[Path] = set()
 
 
@@ -38,10 +39,10 @@ def unwritable(folder: object, cause: str | None) -> SpecError:
 
 @contextmanager
 def _removing_on_signals() -> Iterator[None]:
-    """By default these signals end Python without running any `finally`. The caller's own handler is left alone."""
+    """The caller's own handler is left alone."""
     taken = []
     if threading.current_thread() is threading.main_thread():
-        taken = [number for number in _ENDING_SIGNALS if signal.getsignal(number) == signal.SIG_DFL]
+        taken = [number for number in TERMINATING if signal.getsignal(number) == signal.SIG_DFL]
     for number in taken:
         signal.signal(number, _remove_and_end)
     try:

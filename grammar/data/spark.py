@@ -68,38 +68,39 @@ def _java_pattern(pattern: str) -> str:
     return re.sub("%.|[^%]+", part, pattern)
 
 
+def _portable(node: Any, sqlglot: Any) -> Any:
+    """The node, changed in place or replaced so that Spark gives DuckDB's answer."""
+    exp = sqlglot.exp
+    if isinstance(node, exp.Anonymous) and (name := {"fsum": "sum", "hash": "xxhash64"}.get(node.name.lower())):
+        node.set("this", name)
+    elif isinstance(node, exp.Anonymous) and node.name.lower() == "try_strptime":
+        text, pattern = node.expressions
+        parsed = exp.Anonymous(
+            this="try_to_timestamp", expressions=[text, exp.Literal.string(_java_pattern(pattern.name))]
+        )
+        # Spark puts every two-digit year after 2000; everywhere else, 69 and later are in the 1900s.
+        pivoted = sqlglot.parse_one("IF(year(:t) > 2068, add_months(:t, -1200), :t)", read="spark")
+        return exp.replace_placeholders(pivoted, t=parsed) if "%y" in pattern.name else parsed
+    elif isinstance(node, exp.Div | exp.Mod | exp.IntDiv):
+        node.set("expression", exp.Nullif(this=node.expression, expression=exp.Literal.number(0)))
+    elif isinstance(node, exp.Literal) and node.is_number and re.fullmatch(r"\d*\.\d+", node.name):
+        # Spark would do its arithmetic in decimals of limited scale.
+        node.set("this", node.name + "e0")
+    elif isinstance(node, exp.Bracket) and not node.expressions[0].is_string:
+        # Spark's brackets count from 0, and raise past the end of a list.
+        return exp.Anonymous(this="try_element_at", expressions=[node.this, exp.cast(node.expressions[0], "INT")])
+    elif isinstance(node, exp.Trim) and not node.expression:
+        node.set("expression", exp.Literal.string(" \u00a0\u2007\u202f\u3000"))
+    return node
+
+
 def translate(query: str) -> str:
     sqlglot = require("sqlglot", "spark", "The Spark engine")
-    exp = sqlglot.exp
-
-    def portable(node: Any) -> Any:
-        if isinstance(node, exp.Anonymous) and (name := {"fsum": "sum", "hash": "xxhash64"}.get(node.name.lower())):
-            node.set("this", name)
-        elif isinstance(node, exp.Anonymous) and node.name.lower() == "try_strptime":
-            text, pattern = node.expressions
-            parsed = exp.Anonymous(
-                this="try_to_timestamp", expressions=[text, exp.Literal.string(_java_pattern(pattern.name))]
-            )
-            # Spark puts every two-digit year after 2000; everywhere else, 69 and later are in the 1900s.
-            pivoted = sqlglot.parse_one("IF(year(:t) > 2068, add_months(:t, -1200), :t)", read="spark")
-            return exp.replace_placeholders(pivoted, t=parsed) if "%y" in pattern.name else parsed
-        elif isinstance(node, exp.Div | exp.Mod | exp.IntDiv):
-            node.set("expression", exp.Nullif(this=node.expression, expression=exp.Literal.number(0)))
-        elif isinstance(node, exp.Literal) and node.is_number and re.fullmatch(r"\d*\.\d+", node.name):
-            # Spark would do its arithmetic in decimals of limited scale.
-            node.set("this", node.name + "e0")
-        elif isinstance(node, exp.Bracket) and not node.expressions[0].is_string:
-            # Spark's brackets count from 0, and raise past the end of a list.
-            return exp.Anonymous(this="try_element_at", expressions=[node.this, exp.cast(node.expressions[0], "INT")])
-        elif isinstance(node, exp.Trim) and not node.expression:
-            node.set("expression", exp.Literal.string(" \u00a0\u2007\u202f\u3000"))
-        return node
-
     try:
         tree = sqlglot.parse_one(query, read="duckdb")
         # From the leaves up, so that what is inside a replaced node has been seen to.
         for node in reversed(list(tree.dfs())):
-            if (changed := portable(node)) is not node:
+            if (changed := _portable(node, sqlglot)) is not node:
                 node.replace(changed)
         return str(tree.sql(dialect="spark", unsupported_level=sqlglot.ErrorLevel.IGNORE))
     except sqlglot.errors.SqlglotError as error:
@@ -150,9 +151,8 @@ class Spark:
     def normalized(self, text: str, relation: str) -> tuple[str, str] | None:
         """Spark cannot compose accents, so the few values that need it are rewritten one by one."""
         unusual = f"regexp_matches({text}, {sql.text(_MAY_CHANGE)})"
-        values = self.table(f"SELECT DISTINCT {text} AS v FROM {relation} WHERE {unusual} LIMIT {_MOST_UNUSUAL + 1}")[
-            "v"
-        ]
+        query = f"SELECT DISTINCT {text} AS v FROM {relation} WHERE {unusual} LIMIT {_MOST_UNUSUAL + 1}"
+        values = self.table(query)["v"]
         changes = {value: normalized(value) for value in values if normalized(value) != value}
         if changes and len(values) > _MOST_UNUSUAL:
             raise SpecError(

@@ -9,7 +9,7 @@ from ..spec.source import Read
 from . import cells, dates, sql
 from .cells import Cells
 from .column import LARGEST_EXACT, Column, Kind, Need, Reading, Use
-from .engine import Engine, Storage, one_row
+from .engine import Engine, Storage, has_row
 from .parts import Declared, Loaded, Stack
 from .spelling import fold
 
@@ -201,7 +201,7 @@ class Typing:
         for own in floats:
             value = f"CAST({own.cell} AS DOUBLE)"
             fraction = f"NOT isnan({value}) AND ({value} <> floor({value}) OR abs({value}) > {LARGEST_EXACT})"
-            if not one_row(self._engine, sql.select({"one": "1"}, relation, fraction) + " LIMIT 1"):
+            if not has_row(self._engine, relation, fraction):
                 whole.add(own.index)
         return whole
 
@@ -216,7 +216,7 @@ class Typing:
         if self._engine.local and 0 < len(first_levels) <= _FEW_LEVELS:
             # Looking at a few levels once is much quicker than tidying each row in every pass.
             levels = f"(SELECT DISTINCT {own.cell} FROM {relation})"
-            if not one_row(self._engine, f"SELECT 1 FROM {levels} WHERE {text} IS DISTINCT FROM {tidy} LIMIT 1"):
+            if not has_row(self._engine, levels, f"{text} IS DISTINCT FROM {tidy}"):
                 return Reading("text", text)
         return Reading("text", tidy)
 
