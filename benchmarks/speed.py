@@ -156,7 +156,7 @@ def diagnostics():
     import pandas as pd
 
     import modelgram as mg
-    from modelgram.grammar import catalog
+    from modelgram.grammar import registry
 
     options = {
         "double_lift": {},
@@ -174,7 +174,7 @@ def diagnostics():
     sizes = (10_000, 1_000_000)
     frames = {rows: pd.read_parquet(loans(rows)) for rows in sizes}
     heading("Diagnostic", "Command, 10,000 rows", "1,000,000", "Python, 10,000 rows", "1,000,000", "Showing it")
-    for name in (name for name in catalog.diagnostics() if name != "marginal"):
+    for name in (name for name in registry.diagnostics() if name != "marginal"):
         own, spec = options.get(name, {}), {"outcome": "defaulted"} | roles.get(name, {"score": "score"})
         times = [median(command_for(loans(rows), [{name: own}], **spec)) for rows in sizes]
         for rows in sizes:

@@ -14,10 +14,12 @@ from PIL import Image
 
 import modelgram as mg
 from modelgram.backends import Job, render
-from modelgram.grammar import catalog, values, words
-from modelgram.grammar.schema import schema_text
+from modelgram.grammar import registry
+from modelgram.grammar.common import words
+from modelgram.grammar.compile import values
 from modelgram.grammar.spec import layers, root, source
 from modelgram.grammar.spec.diagnostic import Diagnostic
+from modelgram.grammar.spec.schema import schema_text
 
 DOCS = Path(__file__).parent
 PICTURES = {
@@ -105,10 +107,10 @@ def reference():
     for title, kind in spec_parts.items():
         parts += [f"## {title}", options(kind)]
     parts.append("## Diagnostics")
-    for name, kind in catalog.diagnostics().items():
+    for name, kind in registry.diagnostics().items():
         parts += [f"### `{name}`", kind.__doc__, options(kind, Diagnostic.model_fields)]
     parts.append("## Stats")
-    for name, kind in catalog.stats().items():
+    for name, kind in registry.stats().items():
         needs = f" Needs: {', '.join(kind.needs)}." if kind.needs else ""
         parts += [
             f"### Stat `{name}`",

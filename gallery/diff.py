@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..grammar.common.version import FORMAT_VERSION
+from ..grammar.common.words import UNDEFINED, apart, number
 from ..grammar.errors import SpecError, first_line, quoted
-from ..grammar.version import FORMAT_VERSION
-from ..grammar.words import UNDEFINED, apart, number
 from .pages import markdown
 
 Entry = dict[str, Any]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..backends import Drawn, Job
 from ..backends.studio import Studio
-from ..grammar.compiled import Item
+from ..grammar.results import Item
 from . import manifest
 from .manifest import Manifest, Output
 

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..grammar.data.scratch import TERMINATING
+from ..grammar.engines.scratch import TERMINATING
 from ..grammar.errors import SpecError, quoted
 from . import edits, manifest, origins, record, signals, staging
 from .manifest import Manifest

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..grammar.arrays import height, is_text
-from ..grammar.compiled import Compiled, Measurement, Section
-from ..grammar.computed import Sheet
-from ..grammar.words import UNDEFINED, show
+from ..grammar.common.tables import height, is_text
+from ..grammar.common.words import UNDEFINED, show
+from ..grammar.compile.compute import Sheet
+from ..grammar.results import Compiled, Measurement, Section
 
 _HEADLINE = (
     "n",

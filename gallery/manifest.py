@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from ..backends import BackendName, ImageFormat
-from ..grammar import files, version
+from ..grammar.common import version
+from ..grammar.read import files
 
 NAME = ".modelgram.json"
 SCRIPT = "vega.js"

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..grammar.common.names import slug
 from ..grammar.errors import SpecError, quoted
-from ..grammar.names import slug
 from .manifest import SHARED
 
 if TYPE_CHECKING:

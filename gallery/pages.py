@@ -11,9 +11,9 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from ..grammar.compiled import Compiled, Item
+from ..grammar.common.words import show
+from ..grammar.results import Compiled, Item
 from ..grammar.spec.document import to_yaml
-from ..grammar.words import show
 from . import grids, manifest
 from .manifest import Output
 from .staging import Files

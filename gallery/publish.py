@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..backends.vegalite.bundle import javascript
-from ..grammar.arrays import texts
-from ..grammar.compiled import Compiled
-from ..grammar.csvtext import to_csv
+from ..grammar.common.csvtext import to_csv
+from ..grammar.common.tables import texts
 from ..grammar.errors import quoted
+from ..grammar.results import Compiled
 from . import folder, manifest, pages, results
 from .drawings import Drawings
 from .folder import NewReport

@@ -7,7 +7,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ..grammar import files
+from ..grammar.read import files
 from . import manifest
 from .manifest import Manifest
 from .origins import Origin

@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..grammar.checks import Verdict
-from ..grammar.compiled import Compiled, Item
-from ..grammar.data.scratch import TERMINATING
-from ..grammar.data.view import Slice
+from ..grammar.common.version import FORMAT_VERSION
+from ..grammar.compile.checks import Verdict
+from ..grammar.engines.scratch import TERMINATING
 from ..grammar.errors import SpecError, quoted
-from ..grammar.version import FORMAT_VERSION
+from ..grammar.results import Compiled, Item
+from ..grammar.study.group import Slice
 from . import signals
 
 _OPENING = re.compile(rb'\{\s+"version": \d+,\s+(.*\n){1,5} "provenance": \{"modelgram": ')

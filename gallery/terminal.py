@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..grammar.compiled import Compiled
-from ..grammar.layout.text import printable
-from ..grammar.words import plural, show
+from ..grammar.common.lettering import printable
+from ..grammar.common.words import plural, show
+from ..grammar.results import Compiled
 from . import grids
 
 _SHOWN = ("auc", "ks", "actual_over_expected", "rmse", "r2")

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .arrays import Array, Table
-from .words import Format
+from .common.tables import Array, Table
+from .common.words import Format
 
 Theme = Literal["grey", "bw", "minimal", "classic"]
 Transform = Literal["identity", "log10", "sqrt", "logit", "reverse"]

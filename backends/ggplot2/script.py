@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...grammar.arrays import Table, height, is_text, texts
-from ...grammar.csvtext import guarded, to_csv
+from ...grammar.common.csvtext import guarded, to_csv
+from ...grammar.common.tables import Table, height, is_text, texts
 from ...grammar.figure import CAPTION_POINTS, DPI, SUBTITLE_POINTS, Axis, Figure, Layer, Legend, Panel
 from ..ggplots import constants
 from .syntax import Code, call, indent

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import to_rgba_array
 
-from ...grammar.arrays import codes, height, take
+from ...grammar.common.tables import codes, height, take
 from ...grammar.figure import Figure, Layer, Panel, forward
 
 _MANY = 1000

@@ -7,9 +7,9 @@ import json
 import math
 from typing import Any
 
-from ...grammar.arrays import Array
+from ...grammar.common.tables import Array
+from ...grammar.common.words import Format
 from ...grammar.figure import Axis, Legend, backward, dot_points, forward
-from ...grammar.words import Format
 
 PIXELS_PER_POINT = 96 / 72
 DASHES = {"solid": [1, 0], "dashed": [6, 6], "dotted": [1.5, 4.5], "dotdash": [1.5, 4.5, 6, 4.5]}

@@ -6,9 +6,9 @@ from typing import Any, assert_never
 
 import numpy as np
 
-from ...grammar.arrays import Array, Table, height, is_text, take, texts
+from ...grammar.common.tables import Array, Table, height, is_text, take, texts
+from ...grammar.common.words import Format, show
 from ...grammar.figure import POINTS_PER_MM, X_COLUMNS, Y_COLUMNS, Layer, Panel, line_points
-from ...grammar.words import Format, show
 from .encodings import CHANNELS, DASHES, PIXELS_PER_POINT, SHAPES, edges, placed, styled, symbol_area, tooltip
 
 _LONG = 200

@@ -1,9 +1,9 @@
 """Pieces that several recipes share."""
 
-from .. import colors
-from ..setting import Setting
+from ..common import colors
 from ..spec.diagnostic import Recipe
 from ..stats.base import Stat
+from ..study.study import Setting
 
 DIAGONAL = {"geom": "abline", "color": colors.GUIDE}
 OVERALL = "{n} {rows_noun}; overall, {outcome_mean} actual; {score_mean} predicted"

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..arrays import Array, table_of
-from ..data.view import View
-from ..setting import Setting
+from ..common.tables import Array, table_of
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..stats import ranks
 from ..stats.base import Col, Metric, Result, Stat, Undefined
 from ..stats.smooth import Smooth, SmoothOptions, logistic, logit
+from ..study.group import View
+from ..study.study import Setting
 from ._parts import DIAGONAL, facet_by_model, layer, model_line
 
 

@@ -1,11 +1,11 @@
 """`decile`: does the outcome match the score, from the lowest scores to the highest?"""
 
-from ..data.view import View
-from ..setting import Setting
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..stats.base import MEANS, Col, Result, Stat
-from ..stats.cuts import GroupOptions, by_rank
 from ..stats.intervals import agreement, means
+from ..study.cuts import GroupOptions, by_rank
+from ..study.group import View
+from ..study.study import Setting
 from ._parts import BY_MODEL, DIAGONAL, OVERALL, facet_by_model, layer
 
 

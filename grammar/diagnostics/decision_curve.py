@@ -3,12 +3,12 @@
 import numpy as np
 from pydantic import Field
 
-from ..data.view import View
-from ..setting import Setting
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..spec.options import Options, Share
 from ..stats.base import Col, Result, Stat
 from ..stats.curves import confusion, entries_at
+from ..study.group import View
+from ..study.study import Setting
 from ._parts import DIAGONAL, layer, model_line
 
 

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from ..arrays import ratio
-from ..data.requests import Key
-from ..data.view import View
+from ..common.tables import ratio
+from ..engines.requests import Key
 from ..errors import SpecError
-from ..setting import Setting
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..stats.base import MEANS, Col, Result, Stat, Undefined
-from ..stats.cuts import GroupOptions, by_rank
 from ..stats.intervals import means
+from ..study.cuts import GroupOptions, by_rank
+from ..study.group import View
+from ..study.study import Setting
 from ._parts import layer
 
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from .. import colors
-from ..arrays import stack, table_of
-from ..data.view import View
-from ..setting import Setting
+from ..common import colors
+from ..common.tables import stack, table_of
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..stats import ranks, thinning
 from ..stats.base import SCORE, Col, Result, Stat
 from ..stats.curves import confusion
+from ..study.group import View
+from ..study.study import Setting
 from ._parts import facet_by_model, layer
 
 

@@ -1,10 +1,10 @@
 """`lift` and `gains`: two views of what working down the ranking finds."""
 
-from .. import colors
-from ..setting import Setting
+from ..common import colors
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..stats.base import CAPTURE, LIFT
 from ..stats.curves import DEPTH, TOP_CAPTION
+from ..study.study import Setting
 from ._parts import DIAGONAL, layer, model_line
 
 

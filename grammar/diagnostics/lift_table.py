@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..arrays import ratio
-from ..data.view import View
-from ..setting import Setting
+from ..common.tables import ratio
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..stats import ranks
 from ..stats.base import CAPTURE, EVENTS, ROWS, Col, Result, Stat, Undefined
 from ..stats.curves import TOP, TOP_CAPTION
-from ..stats.cuts import GroupOptions, by_rank
+from ..study.cuts import GroupOptions, by_rank
+from ..study.group import View
+from ..study.study import Setting
 
 
 class LiftGroups(Stat, GroupOptions):

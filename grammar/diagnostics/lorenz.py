@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..arrays import take
-from ..data.view import View
-from ..setting import Setting
+from ..common.tables import take
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..stats import ranks, thinning
 from ..stats.base import Col, Result, Stat
 from ..stats.curves import traced
+from ..study.group import View
+from ..study.study import Setting
 from ._parts import DIAGONAL, model_line
 
 

@@ -3,18 +3,18 @@
 import numpy as np
 from pydantic import Field
 
-from ..arrays import Array, stack, table_of
-from ..data.requests import Key
-from ..data.view import View
+from ..common.tables import Array, stack, table_of
+from ..common.words import Format, show
+from ..engines.requests import Key
 from ..errors import SpecError
-from ..setting import Setting
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..spec.options import Column, Many
 from ..stats import histogram
 from ..stats.base import Col, Result, Stat, Undefined
-from ..stats.cuts import OTHER, level_labels, present
 from ..stats.sweep import Box, SweepOptions, bands, by_level, commonest, distributions, feature_of, sweep
-from ..words import Format, show
+from ..study.cuts import OTHER, level_labels, present
+from ..study.group import View
+from ..study.study import Setting
 from ._parts import layer
 
 _PLACE = {

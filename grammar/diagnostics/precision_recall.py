@@ -1,12 +1,12 @@
 """`precision_recall`: how clean the selection stays as it takes in more of the events."""
 
-from ..arrays import take
-from ..data.view import View
-from ..setting import Setting
+from ..common.tables import take
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..stats import ranks, thinning
 from ..stats.base import Col, Result, Stat
 from ..stats.curves import RATES, confusion, traced
+from ..study.group import View
+from ..study.study import Setting
 from ._parts import DIAGONAL, layer, model_line
 
 

@@ -3,14 +3,14 @@
 import numpy as np
 from pydantic import Field
 
-from ..arrays import take
-from ..data.view import View
-from ..setting import Setting
+from ..common.tables import take
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..spec.options import Options
 from ..stats import thinning
 from ..stats.base import SELECTED, THRESHOLD, Col, Result, Stat
 from ..stats.curves import confusion
+from ..study.group import View
+from ..study.study import Setting
 from ._parts import BY_MODEL, DIAGONAL, layer, model_line
 
 

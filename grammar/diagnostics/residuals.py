@@ -3,17 +3,18 @@
 import numpy as np
 from pydantic import Field
 
-from .. import colors, limits
-from ..arrays import Array, Table, stack, table_of
-from ..data.requests import Key
-from ..data.tally import Tally, collapse
-from ..data.view import View
-from ..setting import Setting
+from .. import limits
+from ..common import colors
+from ..common.tables import Array, Table, stack, table_of
+from ..common.words import number
+from ..engines.requests import Key
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..spec.options import Options
 from ..stats.base import ROWS, Col, Result, Stat
-from ..stats.cuts import by_value
-from ..words import number
+from ..study.cuts import by_value
+from ..study.group import View
+from ..study.study import Setting
+from ..study.tally import Tally, collapse
 from ._parts import DIAGONAL, facet_by_model, layer
 
 _PERCENTILES = (10, 25, 50, 75, 90)

@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from .. import colors
-from ..setting import Setting
+from ..common import colors
 from ..spec.diagnostic import Diagnostic, Recipe
+from ..study.study import Setting
 from ._parts import DIAGONAL, facet_by_model, layer, model_line
 
 

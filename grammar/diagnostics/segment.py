@@ -5,15 +5,15 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from ..arrays import ratio, table_of, texts
-from ..data.requests import Key
-from ..data.view import View
-from ..setting import Setting
+from ..common.tables import ratio, table_of, texts
+from ..engines.requests import Key
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..spec.options import Column, Many
 from ..stats.base import MEANS, Col, Result, Stat
-from ..stats.cuts import CutOptions, cut
 from ..stats.intervals import agreement, effective_size, means, overall, special
+from ..study.cuts import CutOptions, cut
+from ..study.group import View
+from ..study.study import Setting
 from ._parts import BY_MODEL, DIAGONAL, OVERALL, facet_by_model, layer, rows_of_segments
 
 _ALL_LABELLED, _MOST_LABELLED = 15, 10

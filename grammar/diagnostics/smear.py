@@ -5,17 +5,18 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from .. import colors, limits
-from ..arrays import Array, ratio, stack, table_of
-from ..data.tally import Tally
-from ..data.view import View
-from ..setting import Setting
+from .. import limits
+from ..common import colors
+from ..common.tables import Array, ratio, stack, table_of
+from ..common.words import number
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..spec.options import Many, Numbers, Options
 from ..stats import ranks
 from ..stats.base import CAPTURE, SCORE, Col, Result, Stat
 from ..stats.curves import TOP, TOP_CAPTION, Cutoffs, top_tenth
-from ..words import number
+from ..study.group import View
+from ..study.study import Setting
+from ..study.tally import Tally
 from ._parts import DIAGONAL, facet_by_model, layer
 
 Overlay = Literal["calibration", "lift", "capture"]

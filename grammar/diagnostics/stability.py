@@ -6,16 +6,18 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from .. import colors, limits, setting
-from ..arrays import Array, Table, is_text, stack, table_of, take
-from ..data.tally import Tally, collapse
-from ..data.view import View
+from .. import limits
+from ..common import colors
+from ..common.tables import Array, Table, is_text, stack, table_of, take
 from ..errors import SpecError, choices, listing, quoted
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..spec.options import Column, Label, Many
 from ..spec.source import Data
 from ..stats.base import Col, Metric, Result, Stat, Undefined
-from ..stats.cuts import MISSING, OTHER, CutOptions, GroupOptions, Period, PoolOptions, cut
+from ..study import study
+from ..study.cuts import MISSING, OTHER, CutOptions, GroupOptions, Period, PoolOptions, cut
+from ..study.group import View
+from ..study.tally import Tally, collapse
 from ._parts import layer
 
 _EMPTY = 1e-4
@@ -66,11 +68,11 @@ def _shifts(view: View, typed: str) -> tuple[list[Shift], list[str]]:
     notes: list[str] = []
     features = [view.setting.fields[name] for name in options.features]
     name = "the score" if any(field.name == "score" for field in features) else "score"
-    score = setting.Field(name, "number", view.score, "", percent=view.setting.binary and view.model.calibrated)
+    score = study.Field(name, "number", view.score, "", percent=view.setting.binary and view.model.calibrated)
     return [_shift(field, _populations(view, options, field), options, notes) for field in [score, *features]], notes
 
 
-def _shift(field: setting.Field, populations: dict[str, Population], options: ShiftOptions, notes: list[str]) -> Shift:
+def _shift(field: study.Field, populations: dict[str, Population], options: ShiftOptions, notes: list[str]) -> Shift:
     (base_name, (keys, sums)), *others = populations.items()
     if not len(keys) or not others:
         raise Undefined("There is only one population here, so there is no stability index.")
@@ -99,7 +101,7 @@ def _shift(field: setting.Field, populations: dict[str, Population], options: Sh
     return Shift(field.name, [label for label, kept in zip(bins, used, strict=True) if kept], shares, parts)
 
 
-def _populations(view: View, options: ShiftOptions, field: setting.Field) -> dict[str, Population]:
+def _populations(view: View, options: ShiftOptions, field: study.Field) -> dict[str, Population]:
     """The base comes first."""
     if options.reference:
         sides = {_REFERENCE: view.reference(options.reference).by(field.key), _CURRENT: view.by(field.key)}
@@ -129,7 +131,7 @@ class _ShiftStat(Stat, ShiftOptions):
         "field": Col("The name of `by`", "text"),
     }
 
-    def metric_names(self, setting: setting.Setting) -> list[str]:
+    def metric_names(self, setting: study.Setting) -> list[str]:
         return ["psi", *(f"psi_{setting.fields[name].name}" for name in self.features)]
 
     def compute(self, view: View) -> Result:
@@ -210,7 +212,7 @@ class Stability(Diagnostic, ShiftOptions):
     name = "stability"
     guide = "By the usual rule of thumb, an index under 0.1 is a small shift and one over 0.25 a large one."
 
-    def recipes(self, setting: setting.Setting) -> list[Recipe]:
+    def recipes(self, setting: study.Setting) -> list[Recipe]:
         if self.by:
             stat = self.stat(Psi)
             lines = [

@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import table_of
-from ..data.requests import Key
-from ..data.spelling import canonical
-from ..data.view import View
-from ..setting import Setting
+from ..common.spelling import canonical
+from ..common.tables import table_of
+from ..engines.requests import Key
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..stats.base import Col, Metric, Result, Stat
-from ..stats.cuts import level_labels
 from ..stats.metrics import METRICS, measure
+from ..study.cuts import level_labels
+from ..study.group import View
+from ..study.study import Setting
 
 _QUARTILES = {
     "min": "Lowest score",

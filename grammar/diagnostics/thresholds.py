@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from .. import colors
-from ..setting import Setting
+from ..common import colors
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..spec.options import Numbers
 from ..stats.curves import Cutoffs
+from ..study.study import Setting
 from ._parts import facet_by_model, layer
 
 _LINES = {

@@ -3,16 +3,16 @@
 import numpy as np
 from pydantic import Field
 
-from .. import colors
-from ..arrays import table_of, take
-from ..data.requests import Key
-from ..data.view import View
-from ..setting import Setting
+from ..common import colors
+from ..common.tables import table_of, take
+from ..engines.requests import Key
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..spec.options import Column, Many
 from ..stats.base import MEANS, Col, Result, Stat, Unit
-from ..stats.cuts import CutOptions, Period, PoolOptions, cut, period_starts, present
 from ..stats.intervals import agreement, means
+from ..study.cuts import CutOptions, Period, PoolOptions, cut, period_starts, present
+from ..study.group import View
+from ..study.study import Setting
 from ._parts import layer
 
 _MOST_POINTS = 60

@@ -5,18 +5,18 @@ import itertools
 import numpy as np
 from pydantic import Field
 
-from ..arrays import Array, stack, table_of
-from ..data.requests import Key
-from ..data.tally import Tally
-from ..data.view import View
+from ..common.tables import Array, stack, table_of
+from ..common.words import plural
+from ..engines.requests import Key
 from ..errors import SpecError, listing
-from ..setting import Setting
 from ..spec.diagnostic import Diagnostic, Recipe
 from ..spec.options import Column, Many, Options
 from ..stats.base import MEANS, Col, Metric, Result, Stat, Undefined
-from ..stats.cuts import FEWEST_ROWS, CutOptions, Segments, cut
 from ..stats.intervals import effective_size, kish, means, overall, special
-from ..words import plural
+from ..study.cuts import FEWEST_ROWS, CutOptions, Segments, cut
+from ..study.group import View
+from ..study.study import Setting
+from ..study.tally import Tally
 from ._parts import layer, rows_of_segments
 
 _SUMS = ["n", "nonzero", "w", "wy", "ws", "ww", "wwd", "wwdd"]

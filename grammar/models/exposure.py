@@ -2,8 +2,8 @@
 
 import math
 
+from ..common.words import number
 from ..errors import SpecError, quoted
-from ..words import number
 from .scorer import Scorer
 
 _OTHER_UNIT = 1.5

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.cells import MISSING_SPELLINGS
 from ..errors import listing, quoted
-from ..setting import Field
+from ..read.cells import MISSING_SPELLINGS
+from ..study.study import Field
 from .origin import PANDAS_GAPS
 from .scorer import InputError, UnknownLevels
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..arrays import Array
+from ..common.tables import Array
 from ..errors import listing, quoted
 from . import inputs, recoding
 from .origin import Origin

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Array
+from ..common.tables import Array
 from ..errors import SpecError, listing, quoted, require
 from . import catboost, inputs
 from .booster import columns_of

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.spelling import normalized
+from ..common.spelling import normalized
 from ..errors import listing, quoted
 from . import inputs
 from .origin import PANDAS_GAPS, Origin

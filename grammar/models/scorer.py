@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..common.tables import Array
 from ..errors import Location, SpecError, first_line, listing, quoted
 from .origin import Origin, Origins
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..setting import Field
+    from ..study.study import Field
     from .booster import Booster
 
 ZERO_AND_ONE = ["0", "1"]

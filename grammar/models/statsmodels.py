@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Array
+from ..common.tables import Array
 from ..errors import SpecError, quoted
 from . import inputs
 from .fitting import AS_FUNCTION, Fitting

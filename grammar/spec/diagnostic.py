@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, TypeV
 from pydantic import AfterValidator, Field, PlainValidator, ValidationError, WithJsonSchema, model_validator
 
 from .. import limits
+from ..common.names import slugs
 from ..errors import SpecError, quoted
 from ..figure import Theme
-from ..names import slugs
 from ..stats.base import Stat
 from .layers import AnyStat, Facet, Labels, Layer, Panel, Scales, Template
 from .options import Label, Many, Named, Options
 
 if TYPE_CHECKING:
-    from ..setting import Setting
+    from ..study.study import Setting
 
 Recipe = dict[str, Any]
 """The options of a `plot`."""

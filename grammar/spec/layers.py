@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator, WithJsonSchema, model_validator
 
-from .. import catalog, colors, words
+from .. import registry
+from ..common import colors, words
 from ..errors import choices, listing, quoted
 from ..figure import Linetype, Shape, Transform
 from ..stats.base import Stat
@@ -90,7 +91,7 @@ def _entry(value: Named) -> Any:
 Color = Annotated[str, AfterValidator(_color)]
 Template = Annotated[Label, Field(max_length=2000), AfterValidator(_template)]
 AS_ENTRY = PlainSerializer(_entry)
-AnyStat = Annotated[Stat, PlainValidator(chooser("stat", catalog.stats)), AS_ENTRY, WithJsonSchema({"x-any": "stat"})]
+AnyStat = Annotated[Stat, PlainValidator(chooser("stat", registry.stats)), AS_ENTRY, WithJsonSchema({"x-any": "stat"})]
 
 
 class Layer(Options):

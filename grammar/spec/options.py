@@ -17,8 +17,8 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
+from ..common.words import to_date
 from ..errors import Location, choices, listing, quoted
-from ..words import to_date
 
 T = TypeVar("T")
 _EXPECTED = {

@@ -5,11 +5,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PlainValidator, WithJsonSchema, field_validator, model_validator
 
-from .. import catalog, colors, limits
+from .. import limits, registry
+from ..common import colors
+from ..common.version import FORMAT_VERSION
 from ..errors import Location, quoted
 from ..figure import Theme
-from ..stats.cuts import CutOptions
-from ..version import FORMAT_VERSION
+from ..study.cuts import CutOptions
 from .diagnostic import Diagnostic, IntervalMethod, Level, Scope
 from .layers import AS_ENTRY
 from .options import Column, ColumnName, Label, Many, Options, chooser
@@ -41,7 +42,7 @@ Score = Annotated[
 ]
 AnyDiagnostic = Annotated[
     Diagnostic,
-    PlainValidator(chooser("diagnostic", catalog.diagnostics)),
+    PlainValidator(chooser("diagnostic", registry.diagnostics)),
     AS_ENTRY,
     WithJsonSchema({"x-any": "diagnostic"}),
 ]

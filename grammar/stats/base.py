@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from ..arrays import Table
+from ..common.tables import Table
+from ..common.words import Format
 from ..spec.options import Named
-from ..words import Format
 
 if TYPE_CHECKING:
-    from ..data.requests import Key
-    from ..data.view import View
-    from ..setting import Setting
+    from ..engines.requests import Key
+    from ..study.group import View
+    from ..study.study import Setting
 
 Need = Literal["binary", "continuous", "never negative", "calibrated", "callable"]
 Unit = Format | Literal["score", "outcome", "varies"]

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from ..arrays import Array, Table, ratio, table_of, take
+from ..common.tables import Array, Table, ratio, table_of, take
 from ..spec.options import Numbers
+from ..study.cuts import by_rank
 from . import ranks, thinning
 from .base import CAPTURE, LIFT, SELECTED, THRESHOLD, Col, Result, Stat
-from .cuts import by_rank
 
 if TYPE_CHECKING:
-    from ..data.view import View
+    from ..study.group import View
 
 RATES = {
     "threshold": THRESHOLD,

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from ..arrays import Array, table_of
-from ..data.tally import Tally
+from ..common.tables import Array, table_of
+from ..study.tally import Tally
 from .base import SCORE, Col, Result, Stat
 
 if TYPE_CHECKING:
-    from ..data.view import View
+    from ..study.group import View
 
 
 def edges_for(low: float, high: float, bins: int, step: float = 0) -> Array:

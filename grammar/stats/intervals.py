@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Array, Table, ratio
-from ..data.tally import Tally
-from ..words import plural
+from ..common.tables import Array, Table, ratio
+from ..common.words import plural
+from ..study.tally import Tally
 
 if TYPE_CHECKING:
-    from ..data.view import View
+    from ..study.group import View
 
 _FEW_NONZERO = 30
 

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Array, ratio
-from ..data import sql
-from ..data.requests import Key, Request
-from ..data.tally import Tally
+from ..common.tables import Array, ratio
+from ..engines import sql
+from ..engines.requests import Key, Request
 from ..errors import quoted
+from ..study.tally import Tally
 from . import ranks
 from .base import Col, Metric, Undefined
 from .intervals import interval, overall, variance, z_value
 
 if TYPE_CHECKING:
-    from ..data.view import View
-    from ..setting import Setting, Target
+    from ..study.group import View
+    from ..study.study import Setting, Target
 
 METRICS = {
     "n": Col("Rows", "comma"),

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Array
+from ..common.tables import Array
 from .base import Undefined
 from .intervals import overall
 
 if TYPE_CHECKING:
-    from ..data.view import View
+    from ..study.group import View
 
 FEWEST_FOR_DELONG = 10
 

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from pydantic import Field
 
-from ..arrays import Array, table_of, take
-from ..data.tally import Tally
+from ..common.tables import Array, table_of, take
 from ..spec.options import Options
+from ..study.cuts import equal_weights
+from ..study.tally import Tally
 from . import ranks, thinning
 from .base import MEANS, SCORE, Col, Result, Stat, Undefined
-from .cuts import equal_weights
 from .intervals import z_value
 
 if TYPE_CHECKING:
-    from ..data.view import View
+    from ..study.group import View
 
 _BINS = 400
 _RIDGE = 1e-6

@@ -6,20 +6,21 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from .. import limits, setting
-from ..arrays import Array, is_text
-from ..data import sql
-from ..data.requests import Key
-from ..data.tally import Tally, collapse
+from .. import limits
+from ..common.tables import Array, is_text
+from ..common.words import apart, percent, plural, show
+from ..engines import sql
+from ..engines.requests import Key
 from ..errors import SpecError, choices, quoted
 from ..spec.options import Shares
-from ..words import apart, percent, plural, show
-from .cuts import BREAKS, KindOptions, by_value, is_categorical, level_labels, present, range_labels
+from ..study import study
+from ..study.cuts import BREAKS, KindOptions, by_value, is_categorical, level_labels, present, range_labels
+from ..study.tally import Tally, collapse
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..data.view import View
+    from ..study.group import View
 
 
 class SweepOptions(KindOptions):
@@ -92,7 +93,7 @@ def _sample(view: "View", shares: tuple[float, ...], size: int) -> "pd.DataFrame
     return view.sample(view.model.features, view.once(bands, shares).sql, size)
 
 
-def feature_of(model: setting.ModelFacts, field: setting.Field) -> str:
+def feature_of(model: study.ModelFacts, field: study.Field) -> str:
     """The model's own name for the field."""
     assert model.scorer
     for name, feature in zip(model.scorer.features, model.features, strict=True):
@@ -171,7 +172,7 @@ def sweep(view: "View", name: str, typed: str) -> tuple[list[Box], list[str]]:
     ], notes
 
 
-def _named(middles: list[float], field: setting.Field) -> tuple[list[Any], list[str]]:
+def _named(middles: list[float], field: study.Field) -> tuple[list[Any], list[str]]:
     if field.kind == "date":
         labels = [show(round(middle), "date") for middle in middles]
     else:
@@ -183,13 +184,13 @@ def _named(middles: list[float], field: setting.Field) -> tuple[list[Any], list[
     return (labels if field.kind == "date" else middles), padded
 
 
-def _usual_gap(field: setting.Field, rows: "pd.DataFrame") -> Any:
+def _usual_gap(field: study.Field, rows: "pd.DataFrame") -> Any:
     """What the data mostly stores where the feature is missing. To the model, text such as `NA` may be a level."""
     stored = rows[field.native][rows[field.key.sql].isna()].astype(object)
     return stored.value_counts(dropna=False).idxmax() if len(stored) else np.nan
 
 
-def _as_stored(values: "pd.Series[Any]", field: setting.Field, rows: "pd.DataFrame") -> "pd.Series[Any]":
+def _as_stored(values: "pd.Series[Any]", field: study.Field, rows: "pd.DataFrame") -> "pd.Series[Any]":
     """Tallied values in the form that the data stores them."""
     import pandas as pd
 

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Array
+from ..common.tables import Array
 
 if TYPE_CHECKING:
-    from ..data.view import View
+    from ..study.group import View
 
 MOST_POINTS = 1000
 _GRID = 2500

@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from . import checkout  # noqa: F401 (it must come before the folders that it checks)
+from .grammar.common.version import __version__
 from .grammar.errors import SpecError
-from .grammar.version import __version__
 
 if TYPE_CHECKING:
     from .api import build
@@ -24,9 +24,9 @@ def __getattr__(name: str) -> Any:
 
         return getattr(api if name == "build" else report, name)
     if not name.startswith("_") and not find_spec(f"{__name__}.{name}"):
-        from .grammar import catalog
+        from .grammar import registry
 
-        if name in catalog.diagnostics():
+        if name in registry.diagnostics():
             from .api import one_liner
 
             return one_liner(name)
@@ -34,6 +34,6 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    from .grammar import catalog
+    from .grammar import registry
 
-    return [*__all__, *catalog.diagnostics()]
+    return [*__all__, *registry.diagnostics()]

@@ -8,11 +8,11 @@ from typing import Any, get_args
 
 from .gallery import origins
 from .gallery.origins import SpecSource
-from .grammar import catalog
-from .grammar.compile import compile_spec
-from .grammar.data.engine import EngineName
+from .grammar import registry
+from .grammar.build import compile_spec
+from .grammar.engines.engine import EngineName
 from .grammar.errors import SpecError, choices
-from .grammar.sourcing import Inputs
+from .grammar.read.sourcing import Inputs
 from .grammar.spec import document
 from .grammar.spec.root import Spec
 from .report import Report, Result
@@ -60,7 +60,7 @@ def _from_mapping(spec: Mapping[str, Any], inputs: Inputs, name: str | None, def
 
 @cache
 def one_liner(kind: str) -> Callable[..., Result | Report]:
-    diagnostic = catalog.diagnostics()[kind]
+    diagnostic = registry.diagnostics()[kind]
 
     def run(
         data: Any, *, model: Any = None, allow_code: bool = False, engine: EngineName = "duckdb", **options: Any
@@ -80,7 +80,7 @@ def one_liner(kind: str) -> Callable[..., Result | Report]:
 def _spec_of_one(kind: str, arguments: dict[str, Any]) -> dict[str, Any]:
     """Puts each of a one-liner's arguments in its place in a spec. What is left are the diagnostic's options."""
     options = {key.removesuffix("_"): value for key, value in arguments.items()}
-    own_keys = set(catalog.diagnostics()[kind].key_names()) - {"models"}
+    own_keys = set(registry.diagnostics()[kind].key_names()) - {"models"}
     spec: dict[str, Any] = {
         key: {name: options.pop(name) for name in names if name in options} for key, names in _NESTED_KEYS.items()
     }

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from .grammar.common.version import __version__
 from .grammar.errors import SpecError
-from .grammar.version import __version__
 from .runs import Run, build_site, named_specs, progress_bar, up_to_date
 
 Backend = StrEnum("Backend", ["plotnine", "vegalite", "ggplot2"])
@@ -117,7 +117,7 @@ def expand(
     spec: Path, data: DataOption = None, allow_code: AllowCode = False, engine: EngineOption = Engine.duckdb
 ) -> None:
     """Print a spec with every diagnostic written out as layers."""
-    from .grammar import compile as compiler
+    from .grammar import build as compiler
     from .grammar.spec import document
 
     print(compiler.expand(document.read(spec), Run(data, allow_code, engine).inputs(spec)), end="")
@@ -157,7 +157,7 @@ def examples(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 @app.command()
 def schema() -> None:
     """Print the JSON Schema of a spec, for completion in editors."""
-    from .grammar.schema import schema_text
+    from .grammar.spec.schema import schema_text
 
     print(schema_text(), end="")
 

@@ -16,9 +16,9 @@ from .gallery.manifest import Output
 from .gallery.origins import SpecSource
 from .gallery.publish import publish
 from .gallery.terminal import summary
-from .grammar.compiled import Compiled, Item
-from .grammar.data.spelling import canonical
+from .grammar.common.spelling import canonical
 from .grammar.errors import SpecError, choices, quoted
+from .grammar.results import Compiled, Item
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,9 +14,9 @@ from .grammar.errors import Problems, SpecError, listing, quoted
 if TYPE_CHECKING:
     from .gallery.manifest import Manifest, Output
     from .gallery.publish import Published
-    from .grammar.compile import Progress, Ready
-    from .grammar.compiled import Compiled
-    from .grammar.sourcing import Inputs
+    from .grammar.build import Progress, Ready
+    from .grammar.read.sourcing import Inputs
+    from .grammar.results import Compiled
     from .grammar.spec.document import Document
 
 
@@ -88,14 +88,14 @@ class Run:
     engine: Any
 
     def inputs(self, spec: Path) -> "Inputs":
-        from .grammar.sourcing import Inputs
+        from .grammar.read.sourcing import Inputs
 
         return Inputs(spec.parent, self.data, None, self.allow_code, self.engine.value)
 
     def compile(
         self, named: dict[str, SpecFile], ready: "Callable[[str], Ready | None]", progress: "Progress"
     ) -> "list[Compiled]":
-        from .grammar.compile import compile_spec
+        from .grammar.build import compile_spec
 
         problems, reports = Problems(), []
         for name, spec in named.items():

@@ -4,7 +4,7 @@ import awkward
 import pytest
 from support import EXAMPLES, example, program
 
-from modelgram.grammar.words import percent
+from modelgram.grammar.common.words import percent
 
 pytestmark = pytest.mark.browser
 ALL_DRAWN = "!document.querySelector('section.shown .chart:not(.drawn), .card .chart:not(.drawn)')"

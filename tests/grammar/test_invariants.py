@@ -7,9 +7,9 @@ import yaml
 from support import BINARY, EXAMPLES, SPECS, assert_same, assert_same_metrics, build, close, example, loans, metrics
 
 import modelgram as mg
-from modelgram.grammar import catalog
-from modelgram.grammar.compile import compile_spec, expand
-from modelgram.grammar.sourcing import Inputs
+from modelgram.grammar import registry
+from modelgram.grammar.build import compile_spec, expand
+from modelgram.grammar.read.sourcing import Inputs
 from modelgram.grammar.spec import document
 
 CONTINUOUS = ["summary", "decile", "residuals", "lorenz", "gains", {"segment": {"by": "x"}}, {"trend": {"by": "day"}}]
@@ -101,7 +101,7 @@ def test_the_ungrouped_route_for_many_distinct_values_gives_the_same(monkeypatch
     data, spec = loans(1500), {"models": {"a": "s", "b": "t"}, "slices": "region"}
     data.loc[::50, "x"] = np.nan
     grouped = [build(data, *BINARY, **spec), build(data, *BINARY, weight="w")]
-    monkeypatch.setattr("modelgram.grammar.data.requests._PEEK", 1000)
+    monkeypatch.setattr("modelgram.grammar.engines.requests._PEEK", 1000)
     assert_same(grouped[0], build(data, *BINARY, **spec))
     assert_same(grouped[1], build(data, *BINARY, weight="w"))
 
@@ -117,4 +117,4 @@ def test_an_expanded_spec_builds_the_same(name):
 
 
 def test_every_diagnostic_has_an_example():
-    assert {result.kind for name in EXAMPLES for result in example(name)} == set(catalog.diagnostics())
+    assert {result.kind for name in EXAMPLES for result in example(name)} == set(registry.diagnostics())

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import modelgram as mg
 from modelgram.backends import Job, render
-from modelgram.grammar import catalog
+from modelgram.grammar import registry
 from modelgram.grammar.spec.layers import GEOMS
 
 pick = st.sampled_from
@@ -72,7 +72,7 @@ def options_of(draw, kind):
 
 @st.composite
 def layers(draw):
-    stat, geom = draw(pick(list(catalog.stats().values()))), draw(pick(list(GEOMS)))
+    stat, geom = draw(pick(list(registry.stats().values()))), draw(pick(list(GEOMS)))
     names = pick([*stat.columns, *stat.values, "model", "outcome_mean"])
     aesthetics = draw(pick(GEOMS[geom].needs)).split() + draw(
         st.lists(pick(GEOMS[geom].styles.split() or ["x"]), max_size=1)
@@ -86,7 +86,7 @@ def layers(draw):
 
 @st.composite
 def diagnostics(draw):
-    kind = catalog.diagnostics()[draw(pick([*catalog.diagnostics(), *["plot"] * 6]))]
+    kind = registry.diagnostics()[draw(pick([*registry.diagnostics(), *["plot"] * 6]))]
     options = draw(options_of(kind))
     if kind.name == "plot":
         options["layers"] = draw(st.lists(layers(), min_size=1, max_size=2))

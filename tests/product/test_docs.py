@@ -10,7 +10,7 @@ import pytest
 from support import ROOT, loans, table
 
 import modelgram as mg
-from modelgram.grammar import catalog
+from modelgram.grammar import registry
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -35,8 +35,8 @@ def test_the_sample_diagnostic_works(monkeypatch):
     module.__package__ = "modelgram.grammar.diagnostics"
     monkeypatch.setitem(sys.modules, module.__name__, module)
     exec(*blocks(ROOT / "docs" / "architecture.md", "py"), vars(module))
-    monkeypatch.setitem(catalog.stats(), "sides", module.Sides)
-    monkeypatch.setitem(catalog.diagnostics(), "balance", module.Balance)
+    monkeypatch.setitem(registry.stats(), "sides", module.Sides)
+    monkeypatch.setitem(registry.diagnostics(), "balance", module.Balance)
     data = loans()
     assert table(data, "balance").share[1] == pytest.approx((data.s > data.y.mean()).mean())
 
@@ -56,7 +56,7 @@ def test_every_diagnostic_is_explained():
     headings = "".join(
         re.findall("^## .*", (ROOT / "docs" / "diagnostics.md").read_text(encoding="utf-8"), re.MULTILINE)
     )
-    assert {name for name in catalog.diagnostics() if f"`{name}`" not in headings} == {"plot"}
+    assert {name for name in registry.diagnostics() if f"`{name}`" not in headings} == {"plot"}
 
 
 @pytest.mark.parametrize("folder", sorted((ROOT / "tests" / "stored").iterdir()), ids=lambda folder: folder.name)

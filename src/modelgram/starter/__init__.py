@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 
 from ..grammar.errors import SpecError, listing, quoted
-from ..grammar.schema import schema_text
+from ..grammar.spec.schema import schema_text
 from .proposal import propose
 from .reading import read_sample
 from .sample import tidy

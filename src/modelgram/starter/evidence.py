@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..grammar.arrays import Array
+from ..grammar.common.tables import Array
 from .sample import Column
 
 CLEAR = 3.0

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from enum import IntEnum
 
-from ..grammar.data.predicted import says_predicted, words_of
+from ..grammar.study.predicted import says_predicted, words_of
 
 
 def _words(text: str) -> frozenset[str]:

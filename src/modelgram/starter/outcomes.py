@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..grammar.data.outcome import obvious_event
-from ..grammar.data.predicted import says_predicted
+from ..grammar.study.labels import obvious_event
+from ..grammar.study.predicted import says_predicted
 from . import evidence, names
 from .evidence import CLEAR
 from .matching import Match, match

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ..grammar.data.predicted import says_predicted, words_of
+from ..grammar.study.predicted import says_predicted, words_of
 from . import evidence, names
 from .names import ScoreRank
 from .sample import Column

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from ..grammar.data.outcome import obvious_event
+from ..grammar.study.labels import obvious_event
 from . import names, outcomes, tallies
 from .matching import NO_CLASS, Match
 from .outputs import Output, find_outputs, likeliest_outputs, predicted_classes

@@ -6,15 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ..grammar.data import cells, sources, sql, totals
-from ..grammar.data.column import Column as StoredColumn
-from ..grammar.data.column import Use
-from ..grammar.data.columns import Columns
-from ..grammar.data.derived import Expressions
-from ..grammar.data.engine import Engine, connect, one_row
-from ..grammar.data.parts import Loaded, Stack
-from ..grammar.data.stored import InputTable
+from ..grammar.engines import sql
+from ..grammar.engines.engine import Engine, connect, one_row
 from ..grammar.errors import Problems
+from ..grammar.read import cells, sources, totals
+from ..grammar.read.column import Column as StoredColumn
+from ..grammar.read.column import Use
+from ..grammar.read.columns import Columns
+from ..grammar.read.derived import Expressions
+from ..grammar.read.parts import Loaded, Stack
+from ..grammar.read.stored import InputTable
 from ..grammar.spec.source import Data
 from .sample import MOST_CLASSES, Column
 

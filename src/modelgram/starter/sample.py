@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..grammar.arrays import Array
-from ..grammar.data.spelling import canonical
+from ..grammar.common.spelling import canonical
+from ..grammar.common.tables import Array
 from . import names
 
 MOST_CLASSES = 200

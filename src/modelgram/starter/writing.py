@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ..grammar.data.outcome import obvious_event
+from ..grammar.study.labels import obvious_event
 from .names import score_rank
 from .outcomes import is_identifier
 from .proposal import Proposal, Question

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 from support import build, loans, metrics, refusal, table
 
-from modelgram.grammar.data import sources
-from modelgram.grammar.data.engine import connect
+from modelgram.grammar.engines.engine import connect
 from modelgram.grammar.errors import SpecError
+from modelgram.grammar.read import sources
 from modelgram.grammar.spec.source import Data
 
 D = loans(200)

@@ -4,7 +4,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from modelgram.grammar.data.running import Running
+from modelgram.grammar.study.running import Running
 
 RANDOM = np.random.default_rng(0)
 ROWS = 200_000

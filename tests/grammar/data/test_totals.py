@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from support import assert_same, build, loans, metrics, refusal
 
-from modelgram.grammar.data import totals
+from modelgram.grammar.read import totals
 
 ROWS = loans(200)
 EXACT = pd.DataFrame({"y": ROWS.amount * 100, "s": ROWS.expected * 100})

@@ -1,0 +1,1 @@
+"""From a study to results: plan, compute, judge the checks, and bind tables to figures."""

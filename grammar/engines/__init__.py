@@ -1,0 +1,1 @@
+"""The queries, each written once, and the engines that answer them."""

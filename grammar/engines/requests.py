@@ -1,0 +1,263 @@
+"""The few requests that an engine answers, each written once as SQL and made once for all slices."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .. import limits
+from ..common.tables import Array, Table, height, take
+from ..errors import SpecError
+from . import buckets, sql
+from .engine import Engine, one_row
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Blame = dict[str, Callable[[], SpecError]]
+"""For each field that could hold an impossible value, what to raise if a tally shows one."""
+COUNT = "1"
+_PEEK = 100_000
+_SETS_PER_QUERY = 24
+
+
+@dataclass(frozen=True)
+class Key:
+    sql: str
+    text: bool = False
+    few: bool = False
+    """Known to take few values."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """Sums by key. The answer may be in any order and may repeat a key."""
+
+    keys: tuple[Key, ...]
+    summands: tuple[str, ...]
+    where: str = ""
+
+
+@dataclass
+class Answer:
+    keys: list[Array]
+    sums: Table
+    """By summand."""
+    slices: Table
+    """Each entry's slice, for each slicing."""
+    lows: Array | None = None
+    """Where the entries are buckets: each one's least value, the key being its greatest."""
+    approximate: bool = False
+    kept: bool = False
+    """Whether the store will give it out again."""
+    _members: dict[str, tuple[Array, Array]] = field(default_factory=dict)
+
+    def within(self, slicing: str, code: int) -> "Answer":
+        if slicing not in self._members:
+            order = np.argsort(self.slices[slicing], kind="stable")
+            self._members[slicing] = order, self.slices[slicing][order]
+        order, ordered = self._members[slicing]
+        start, stop = np.searchsorted(ordered, np.array([code, code + 1], dtype=ordered.dtype))
+        rows = order[start:stop]
+        sums = {name: c[rows] if c.strides[0] else c[: len(rows)] for name, c in self.sums.items()}
+        return Answer(
+            [k[rows] for k in self.keys], sums, {}, None if self.lows is None else self.lows[rows], self.approximate
+        )
+
+
+class Store:
+    """Makes requests of one relation, and remembers the answers."""
+
+    def __init__(self, engine: Engine, relation: str, rows: int, slicings: dict[str, str], blame: Blame) -> None:
+        """`slicings` gives the SQL that numbers each sliced field's slices."""
+        self.engine, self._unsliced, self.rows, self.slicings, self._blame = engine, relation, rows, slicings, blame
+        self._answers: dict[Request, Answer] = {}
+        self._distinct: dict[tuple[Key, ...], float] = {}
+        self._background: Future[None] | None = None
+
+    @cached_property
+    def relation(self) -> str:
+        """With slices the rows are kept, so that no slice costs a pass over the file."""
+        if not self.slicings:
+            return self._unsliced
+        numbered = sql.select(self.slicings, self._unsliced).replace("SELECT", "SELECT *,", 1)
+        return self.engine.define(numbered, keep=self.rows <= limits.EXACT_ROWS)
+
+    @contextmanager
+    def working_ahead(self, first: list[Request], rest: list[Request]) -> Iterator[None]:
+        """Answers `first`, and then works on the `rest` in a thread, while the block makes use of those answers."""
+        self.prefetch(first)
+        self._answers[first[0]] = self.answer(first[0])
+        with ThreadPoolExecutor(1) as pool:
+            self._background = pool.submit(self._together, rest)
+            yield
+
+    def _wait(self) -> None:
+        """An engine does one thing at a time."""
+        if self._background:
+            self._background.result()
+
+    def prefetch(self, requests: Iterable[Request]) -> None:
+        """Answers together, in one pass, all the requests whose keys take few values. They share one `where`."""
+        self._wait()
+        self._together(requests)
+
+    def _together(self, requests: Iterable[Request]) -> None:
+        pending = [request for request in dict.fromkeys(requests) if request not in self._answers]
+        self._peek([request.keys for request in pending])
+        together = [request for request in pending if not self._varied(request)]
+        for start in range(0, len(together), _SETS_PER_QUERY):
+            batch = together[start : start + _SETS_PER_QUERY]
+            self._answers.update(zip(batch, self._grouped(batch), strict=True))
+
+    def answer(self, request: Request) -> Answer:
+        if request not in self._answers:
+            self.prefetch([request])
+        answer = self._answers.pop(request, None) or self._alone(request)
+        for key, values in zip(request.keys, answer.keys, strict=True):
+            if key.sql in self._blame and not answer.kept and (np.abs(values) > limits.LARGEST).any():
+                self._wait()
+                raise self._blame[key.sql]()
+        # An answer as long as the data is worth its memory only if slices will come back to it.
+        if not request.where and (self.slicings or len(answer.keys[0]) <= 4 * _PEEK):
+            self._answers[request], answer.kept = answer, True
+        return answer
+
+    def _alone(self, request: Request) -> Answer:
+        """For keys that take many values."""
+        if self.rows <= limits.EXACT_ROWS:
+            return self._ungrouped(request) if self.engine.local else self._grouped([request])[0]
+        # The quick estimate can be a third out, so near the limit a closer one decides.
+        plainly_many = self._distinct[request.keys] > limits.EXACT_ROWS * 2
+        if plainly_many or self._count_distinct(request.keys) > limits.EXACT_ROWS * 0.9:
+            return self._bucketed(request)
+        return self._grouped([request])[0]
+
+    def _varied(self, request: Request) -> bool:
+        many = limits.EXACT_ROWS / 25 if self.rows > limits.EXACT_ROWS else min(self.rows, _PEEK) / 2
+        return self._distinct[request.keys] > many
+
+    def _peek(self, keysets: list[tuple[Key, ...]]) -> None:
+        """Estimates from the first rows whether grouping would shrink anything. This affects speed alone."""
+        unknown = [keys for keys in dict.fromkeys(keysets) if keys not in self._distinct]
+        self._distinct |= dict.fromkeys(unknown, 0)
+        numeric = [keys for keys in unknown if not any(key.text for key in keys) and not all(key.few for key in keys)]
+        if numeric and self.rows > min(_PEEK // 4, limits.EXACT_ROWS):
+            counts = {f"n{i}": _distinct(keys) for i, keys in enumerate(numeric)}
+            # On a table too large to hand over a wrong guess would cost memory, so all of it is looked at.
+            rows = self.relation if self.rows > limits.EXACT_ROWS else f"(SELECT * FROM {self.relation} LIMIT {_PEEK})"
+            seen = one_row(self.engine, sql.select(counts, rows))
+            self._distinct |= {keys: seen[f"n{i}"] for i, keys in enumerate(numeric)}
+
+    def _count_distinct(self, keys: tuple[Key, ...]) -> int:
+        """Roughly; a hash picks one value in 1,024, and those are counted exactly."""
+        hashed = f"hash({', '.join(key.sql for key in keys)})"
+        return 1024 * int(
+            one_row(self.engine, sql.select({"n": f"count(DISTINCT {hashed})"}, self.relation, f"{hashed} % 1024 = 0"))[
+                "n"
+            ]
+        )
+
+    def _ungrouped(self, request: Request) -> Answer:
+        """Where nearly every key is distinct, numpy sorts the entries faster than an engine groups them."""
+        summands = {summand: f"v{i}" for i, summand in enumerate(request.summands) if summand != COUNT}
+        columns = {f"k{i}": key.sql for i, key in enumerate(request.keys)} | {alias: s for s, alias in summands.items()}
+        found = self.engine.table(sql.select(columns | {g: g for g in self.slicings}, self.relation, request.where))
+        ones = np.broadcast_to(np.int32(1), height(found))
+        sums = {summand: found[summands[summand]] if summand in summands else ones for summand in request.summands}
+        return Answer([found[f"k{i}"] for i in range(len(request.keys))], sums, {g: found[g] for g in self.slicings})
+
+    def _grouped(self, requests: list[Request], extremes: str = "") -> list[Answer]:
+        summands = {s: f"v{i}" for i, s in enumerate(dict.fromkeys(s for r in requests for s in r.summands))}
+        aliases = [[f"k{i}_{j}" for j in range(len(request.keys))] for i, request in enumerate(requests)]
+        inner = {
+            alias: key.sql
+            for names, r in zip(aliases, requests, strict=True)
+            for alias, key in zip(names, r.keys, strict=True)
+        }
+        inner |= {alias: s for s, alias in summands.items()} | {g: g for g in self.slicings}
+        # Each grouping set leaves the others' keys null, so all sets can share a few output columns.
+        shared: dict[str, list[str]] = {}
+        for names, request in zip(aliases, requests, strict=True):
+            for j, key in enumerate(request.keys):
+                shared.setdefault(_output(j, key), []).append(names[j])
+        outer = {name: f"coalesce({', '.join(names)})" for name, names in shared.items()}
+        outer |= {f"sum_{alias}": "count(*)" if s == COUNT else f"fsum({alias})" for s, alias in summands.items()}
+        outer |= {g: g for g in self.slicings}
+        cases = " ".join(f"WHEN grouping({names[0]}) = 0 THEN {i}" for i, names in enumerate(aliases))
+        outer["part"] = f"CASE {cases} END"
+        if extremes:
+            inner["x"], outer["low"], outer["high"] = extremes, "min(x)", "max(x)"
+        sets = ", ".join(f"({', '.join([*names, *self.slicings])})" for names in aliases)
+        rows = sql.select(inner, self.relation, requests[0].where)
+        found = self.engine.table(f"{sql.select(outer, f'({rows})')} GROUP BY GROUPING SETS ({sets})")
+        answers = []
+        for i, request in enumerate(requests):
+            own = take(found, found["part"] == i) if len(requests) > 1 else found
+            keys = [own["high"]] if extremes else [own[_output(j, key)] for j, key in enumerate(request.keys)]
+            keys = [k if key.text else k.astype(float, copy=False) for k, key in zip(keys, request.keys, strict=False)]
+            sums = {s: own[f"sum_{summands[s]}"].astype(float, copy=False) for s in request.summands}
+            answers.append(Answer(keys, sums, {g: own[g] for g in self.slicings}, own.get("low")))
+        return answers
+
+    def _bucketed(self, request: Request) -> Answer:
+        if len(request.keys) > 1:
+            keys = tuple(
+                Key(buckets.rounded(key.sql)) if self._count_distinct((key,)) > 5000 else key for key in request.keys
+            )
+            answer = self._grouped([Request(keys, request.summands, request.where)])[0]
+        else:
+            value = request.keys[0].sql
+            levels = [buckets.first_level(value)]
+            summands = (*request.summands, weighted_key(request))
+            while True:
+                (answer,) = self._grouped([Request(tuple(map(Key, levels)), summands, request.where)], value)
+                assert answer.lows is not None
+                answer.lows, answer.keys[0] = buckets.align(answer.lows, answer.keys[0])
+                finer = buckets.next_level(
+                    value, answer.lows, answer.keys[0], [answer.sums[s] for s in request.summands[:2]]
+                )
+                if not finer or len(levels) > buckets.MOST_LEVELS:
+                    break
+                levels.append(finer)
+        answer.approximate = True
+        return answer
+
+    def sample(
+        self, columns: list[str], identity: list[str], stratum: str, size: int, seed: int, where: str
+    ) -> "pd.DataFrame":
+        """Up to `size` rows of each stratum, in a random order that depends on their content and not on their place.
+
+        Equal rows are numbered before they are hashed, so that each is drawn or left on its own.
+        """
+        self._wait()
+        hashed = f"hash({', '.join(identity)})"
+        rows = sql.select({"h": hashed, "stratum": stratum}, self.relation, where)
+        copies = f"SELECT *, row_number() OVER (PARTITION BY h, stratum ORDER BY h) AS repeat FROM ({rows})"
+        order = f"hash(hash(h, repeat, {seed}))"
+        drawn = f"SELECT h, stratum, row_number() OVER (PARTITION BY stratum ORDER BY {order}) AS draw FROM ({copies})"
+        picked = self.engine.define(f"SELECT * FROM ({drawn}) WHERE draw <= {size}", keep=True)
+        content = sql.select(
+            {"h": hashed} | {c: f"min({c})" for c in columns}, self.relation, f"{hashed} IN (SELECT h FROM {picked})"
+        )
+        return self.engine.frame(
+            f"SELECT stratum, {', '.join(columns)} FROM {picked} JOIN ({content} GROUP BY 1) AS content USING (h) "
+            "ORDER BY stratum, draw"
+        )
+
+
+def weighted_key(request: Request) -> str:
+    """The extra summand of a bucketed answer, from which a bucket's mean follows. The weight is the first summand."""
+    return f"{request.summands[0]} * {request.keys[0].sql}"
+
+
+def _output(position: int, key: Key) -> str:
+    return f"{'text' if key.text else 'number'}{position}"
+
+
+def _distinct(keys: tuple[Key, ...]) -> str:
+    return f"approx_count_distinct(hash({', '.join(key.sql for key in keys)}))"

@@ -1,1 +1,0 @@
-"""From computed stats to a Figure: marks, axes, legends and text."""

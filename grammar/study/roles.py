@@ -1,0 +1,51 @@
+"""Which columns a spec uses, and for what."""
+
+from ..errors import SpecError, quoted
+from ..read.column import Need, Use
+from ..spec.options import ColumnName, Options, walk
+from ..spec.root import Spec
+from .cuts import CutOptions
+from .scores import Entry
+
+
+def named_in(spec: Spec) -> list[Use]:
+    values = dict(walk(spec))
+    uses = []
+    for at, value in values.items():
+        if isinstance(value, ColumnName):
+            owner = next(values[at[:n]] for n in range(len(at) - 1, -1, -1) if isinstance(values[at[:n]], Options))
+            need: Need = "any"
+            if at[0] in ("score", "weight", "exposure") or (at[0] == "models" and at[2] == "score"):
+                need = "number"
+            elif getattr(owner, "period", None) and "by" in at[-2:]:
+                need = "date"
+            elif isinstance(owner, CutOptions) and owner.kind == "categorical":
+                need = "lenient"
+            uses.append(Use(value, need, at))
+    return uses
+
+
+def wants_every_field(spec: Spec) -> bool:
+    return any(getattr(value, "wants_every_field", False) for _, value in walk(spec))
+
+
+def model_inputs(entry: Entry, names: list[str], spare: list[str]) -> list[Use]:
+    """Settles a model's features among the data's `names`. A function that lists none is handed the `spare` ones."""
+    if not (scorer := entry.scorer):
+        return []
+    features = scorer.features or [str(name) for name in entry.options.features or ()]
+    if not features and not scorer.takes_all:
+        message = f"the model {quoted(entry.name)} does not name its inputs. List them in order, as `features: [...]`."
+        raise SpecError(message, *scorer.at)
+    if scorer.width and len(features) != scorer.width:
+        raise scorer.fault(f"takes {scorer.width} inputs, but `features` lists {len(features)}.")
+    scorer.takes_all = not features
+    # LightGBM stores a name with its spaces turned to underscores.
+    unspaced = {name.replace(" ", "_"): name for name in names} | {name: name for name in names}
+    scorer.rename([unspaced.get(name, name) for name in features] or spare)
+    uses = []
+    for name in scorer.features:
+        is_label = scorer.needs_spelling(name)
+        need: Need = "lenient" if scorer.takes_all or is_label else "any"
+        uses.append(Use(name, need, scorer.at, as_spelt=is_label, optional=scorer.takes_all))
+    return uses
