@@ -14,9 +14,6 @@ import numpy as np
 from ..common.spelling import INVISIBLE, SPACES
 from ..common.tables import Array, Table
 from ..errors import SpecError, first_line
-from ..read import readers
-from ..read.parts import Part
-from ..read.sources import Source
 from . import sql
 from .engine import Storage
 from .scratch import unwritable
@@ -88,9 +85,6 @@ class Duck:
     def rows(self, query: str) -> list[Any]:
         found: list[Any] = self._run(query, lambda result: result.fetchall())
         return found
-
-    def parts(self, source: Source, wanted: set[str]) -> list[Part]:
-        return readers.open_parts(source, wanted, self)
 
     def register(self, table: Any) -> str:
         """Names a pandas or Arrow table."""

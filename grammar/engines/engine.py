@@ -1,13 +1,9 @@
 """The seam between requests and whatever answers them."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from ..common.tables import Array, Table
-from ..read.parts import Part
-from ..read.sources import Source
-from .scratch import scratch_folder
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,13 +14,10 @@ Storage = Literal["integer", "long", "float", "text", "boolean", "date", "durati
 
 
 class Engine(Protocol):
-    """Runs SQL, in DuckDB's dialect, on the sources that it was connected to."""
+    """Runs SQL, in DuckDB's dialect, on the tables that a reader has opened on it."""
 
     local: bool
     """Whether rows are already in this process, so that handing them over ungrouped is cheap."""
-
-    def parts(self, source: Source, wanted: set[str]) -> list[Part]:
-        """Opens a source. `wanted` holds the spec's column names, by which a header is found."""
 
     def normalized(self, text: str, relation: str) -> tuple[str, str] | None:
         """SQL that picks the values that `spelling.normalized` may change, and SQL that changes them."""
@@ -45,21 +38,6 @@ class Engine(Protocol):
         self, relation: str, inputs: list[str], predict: Callable[["pd.DataFrame"], Array], outputs: list[str]
     ) -> str:
         """The relation with more columns, predicted from `inputs` a batch at a time."""
-
-
-@contextmanager
-def connect(name: EngineName, sources: list[Source]) -> Iterator[Engine]:
-    from .duck import Duck
-
-    paths = [path for source in sources for path in source.paths]
-    with scratch_folder() as scratch, closing(Duck(paths, scratch)) as duck:
-        if name == "spark" or sources[0].kind == "spark":
-            from .spark import Spark
-
-            with closing(Spark(sources[0], duck)) as spark:
-                yield spark
-        else:
-            yield duck
 
 
 def one_row(engine: Engine, query: str) -> dict[str, Any]:

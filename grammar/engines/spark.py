@@ -12,11 +12,7 @@ import pandas as pd
 from ..common.spelling import INVISIBLE, SPACES, normalized
 from ..common.tables import Array, Table
 from ..errors import SpecError, first_line, quoted, require
-from ..read import sparkparts
-from ..read.parts import Part
-from ..read.sources import Source
 from . import sql
-from .duck import Duck
 from .engine import Storage
 
 _STORAGE: dict[Storage, str] = {
@@ -111,15 +107,12 @@ def translate(query: str) -> str:
 class Spark:
     local = False
 
-    def __init__(self, source: Source, driver: Duck) -> None:
-        """`driver` reads the files that Spark cannot."""
-        self._driver = driver
+    def __init__(self, frame: Any = None) -> None:
+        """Runs in the session of `frame`, the user's Spark DataFrame, if there is one."""
         self._undo = ExitStack()
         pyspark = require("pyspark.sql", "spark", "The Spark engine")
         try:
-            self.session = (
-                source.content.sparkSession if source.kind == "spark" else pyspark.SparkSession.builder.getOrCreate()
-            )
+            self.session = pyspark.SparkSession.builder.getOrCreate() if frame is None else frame.sparkSession
         except Exception as error:
             raise SpecError(
                 f"Spark did not start: {first_line(error)} It needs Java 17 or later, or `SPARK_REMOTE`."
@@ -144,10 +137,6 @@ class Spark:
             raise SpecError(
                 raised[1] if raised else f"Spark could not read or compute the data: {first_line(error)}", "data"
             ) from None
-
-    def parts(self, source: Source, wanted: set[str]) -> list[Part]:
-        with self.explained():
-            return sparkparts.open_parts(source, wanted, self, self._driver)
 
     def normalized(self, text: str, relation: str) -> tuple[str, str] | None:
         """Spark cannot compose accents, so the few values that need it are rewritten one by one."""

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..engines.engine import EngineName, connect
+from ..engines.engine import EngineName
 from ..errors import Location, Problems, SpecError, listing, quoted
 from ..spec.source import Data, TablePlace
 from . import files, sources
 from .column import Use
 from .columns import Columns
+from .connection import connect
 from .derived import Expressions
 from .parts import Stack
 from .stored import InputTable
@@ -97,12 +98,13 @@ class Sourcing:
                 other = self._source(data.join, None, str(at[-1]), on_spark=own.kind == "spark")
             opened.append((other, (*at, "join"), wanted | set(data.join.by.values())))
         with _placed(at):
-            engine = self._stack.enter_context(connect(self.inputs.engine, [source for source, _, _ in opened]))
+            connection = self._stack.enter_context(connect(self.inputs.engine, [source for source, _, _ in opened]))
         tables = []
         for source, place, names in opened:
             with _placed(place):
-                tables.append(InputTable(source.label, Stack(engine, engine.parts(source, names)), source.read, place))
-        return Columns(engine, tables, data, expressions, self.problems)
+                stack = Stack(connection.engine, connection.parts(source, names))
+                tables.append(InputTable(source.label, stack, source.read, place))
+        return Columns(connection.engine, tables, data, expressions, self.problems)
 
     def _source(self, table: TablePlace, given: Any, role: str, on_spark: bool = False) -> sources.Source:
         on_spark = on_spark or self.inputs.engine == "spark"

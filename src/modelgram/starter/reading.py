@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from ..grammar.engines import sql
-from ..grammar.engines.engine import Engine, connect, one_row
+from ..grammar.engines.engine import Engine, one_row
 from ..grammar.errors import Problems
 from ..grammar.read import cells, sources, totals
 from ..grammar.read.column import Column as StoredColumn
 from ..grammar.read.column import Use
 from ..grammar.read.columns import Columns
+from ..grammar.read.connection import connect
 from ..grammar.read.derived import Expressions
 from ..grammar.read.parts import Loaded, Stack
 from ..grammar.read.stored import InputTable
@@ -41,8 +42,9 @@ def read_sample(path: str) -> list[Column]:
     """Every column, typed as `build` types it, for a sample of the rows."""
     data, problems = Data(path=path), Problems()
     source = sources.from_spec(data, Path(), on_spark=False)
-    with connect("duckdb", [source]) as engine:
-        table = InputTable(source.label, _Sampling(engine, engine.parts(source, set())), data.read, ())
+    with connect("duckdb", [source]) as connection:
+        engine = connection.engine
+        table = InputTable(source.label, _Sampling(engine, connection.parts(source, set())), data.read, ())
         columns = Columns(engine, [table], data, Expressions(data, problems, ()), problems)
         names = [name for name in dict.fromkeys(columns.names) if name]
         columns.load([Use(name, "lenient", (), optional=True) for name in names], None)

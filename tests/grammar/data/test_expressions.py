@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 from support import build, loans, metrics, refusal, table
 
-from modelgram.grammar.engines.engine import connect
 from modelgram.grammar.errors import SpecError
 from modelgram.grammar.read import sources
+from modelgram.grammar.read.connection import connect
 from modelgram.grammar.spec.source import Data
 
 D = loans(200)
@@ -83,8 +83,9 @@ def test_the_connection_itself_reaches_only_the_specs_file(here):
     for name in ("d.csv", "other.csv"):
         pd.DataFrame({"a": [1]}).to_csv(name, index=False)
     source = sources.from_spec(Data(path="d.csv"), here, on_spark=False)
-    with connect("duckdb", [source]) as engine:
-        (part,) = engine.parts(source, {"a"})
+    with connect("duckdb", [source]) as connection:
+        engine = connection.engine
+        (part,) = connection.parts(source, {"a"})
         assert engine.table(f"FROM {part.load([0]).relation}")["c0"].tolist() == ["1"]
         for query in (
             "FROM 'other.csv'",
