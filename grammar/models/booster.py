@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from .origin import Origin, Origins
-from .scorer import Scorer
 
 
 class Booster(ABC):
@@ -53,21 +52,9 @@ class Booster(ABC):
         """Most boosters give the same rate whether or not they were fitted with an offset."""
         return
 
-    def _named(self, positions: Sequence[int]) -> set[str]:
+    def names_at(self, positions: Sequence[int]) -> set[str]:
+        """A feature without a name goes by its position."""
         return {self.names[position] if self.names else str(position) for position in positions}
-
-    def scorer(self) -> Scorer:
-        return Scorer(
-            self.scores,
-            self.names,
-            self.classes,
-            categorical=self._named(self.categorical),
-            may_be_labels=self._named(self.may_be_labels),
-            width=self.width,
-            is_regressor=self.is_regressor,
-            fits_shares=self.fits_shares,
-            boosters=[self],
-        )
 
 
 def columns_of(frame: pd.DataFrame) -> list["pd.Series[Any]"]:

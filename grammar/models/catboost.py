@@ -11,8 +11,9 @@ from ..errors import listing, quoted
 from . import inputs, recoding
 from .booster import Booster, columns_of
 from .fitting import Fitting
+from .input_errors import AmbiguousInput, InputError
 from .origin import PANDAS_GAPS, Origin
-from .scorer import ZERO_AND_ONE, AmbiguousInput, InputError, labels_of
+from .scorer import ZERO_AND_ONE, labels_of
 
 LOG_LINKS = ("Poisson", "Tweedie")
 _MEAN_AND_SPREAD = "RMSEWithUncertainty"

@@ -24,7 +24,7 @@ def open_booster(model: Any, fitting: Fitting) -> Booster:
 def from_booster(model: Any, fitting: Fitting) -> Scorer:
     booster = open_booster(model, fitting)
     _check_options([booster], fitting)
-    return booster.scorer()
+    return Scorer.from_booster(booster)
 
 
 def from_estimator(model: Any, fitting: Fitting) -> Scorer:

@@ -11,9 +11,9 @@ import pandas as pd
 
 from ..errors import listing, quoted
 from ..read.cells import MISSING_SPELLINGS
-from ..study.study import Field
+from ..read.field import Field
+from .input_errors import InputError, UnknownLevels
 from .origin import PANDAS_GAPS
-from .scorer import InputError, UnknownLevels
 
 Series = pd.Series
 

@@ -14,8 +14,8 @@ import pandas as pd
 from ..common.tables import Array
 from ..errors import listing, quoted
 from . import inputs, recoding
+from .input_errors import AmbiguousInput, InputError
 from .origin import Origin
-from .scorer import AmbiguousInput, InputError
 
 _TIE = 1e-9
 _CLEAR_LEAD = 100

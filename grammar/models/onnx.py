@@ -15,8 +15,9 @@ from ..errors import SpecError, listing, quoted, require
 from . import catboost, inputs
 from .booster import columns_of
 from .fitting import Fitting
+from .input_errors import InputError
 from .onnx_graph import Graph, names_other_files
-from .scorer import ZERO_AND_ONE, InputError, Scorer, both_classes
+from .scorer import ZERO_AND_ONE, Scorer, both_classes
 
 _TYPES = {
     "tensor(float16)": "float16",

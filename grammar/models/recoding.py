@@ -12,8 +12,8 @@ import pandas as pd
 from ..common.spelling import normalized
 from ..errors import listing, quoted
 from . import inputs
+from .input_errors import AmbiguousInput
 from .origin import PANDAS_GAPS, Origin
-from .scorer import AmbiguousInput
 
 
 def as_fitted(column: "pd.Series[Any]", levels: Sequence[Any], origin: Origin) -> "pd.Series[Any]":

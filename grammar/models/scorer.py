@@ -9,28 +9,17 @@ import numpy as np
 
 from ..common.tables import Array
 from ..errors import Location, SpecError, first_line, listing, quoted
+from .input_errors import AmbiguousInput, InputError, UnknownLevels
 from .origin import Origin, Origins
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..study.study import Field
+    from ..read.field import Field
     from .booster import Booster
 
 ZERO_AND_ONE = ["0", "1"]
 """The classes of a model that was fitted on 0 and 1, whatever those stood for."""
-
-
-class InputError(ValueError):
-    """The model cannot be given these values. The message follows the words "the model `name`"."""
-
-
-class AmbiguousInput(InputError):
-    """The data fits several ways of encoding it for the model, and they score differently."""
-
-
-class UnknownLevels(InputError):
-    """The model has none of a column's values among its levels."""
 
 
 def both_classes(predict: Callable[[Any], Any], frame: Any) -> Array:
@@ -85,6 +74,20 @@ class Scorer:
     origins: Origins = field(default_factory=dict)
     name: str = ""
     at: Location = ()
+
+    @classmethod
+    def from_booster(cls, booster: "Booster") -> "Scorer":
+        return cls(
+            booster.scores,
+            booster.names,
+            booster.classes,
+            categorical=booster.names_at(booster.categorical),
+            may_be_labels=booster.names_at(booster.may_be_labels),
+            width=booster.width,
+            is_regressor=booster.is_regressor,
+            fits_shares=booster.fits_shares,
+            boosters=[booster],
+        )
 
     def rename(self, features: list[str]) -> None:
         """Gives the features, in order, the names that the data has for them."""

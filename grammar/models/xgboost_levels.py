@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from ..errors import SpecError, quoted, require
+from .input_errors import AmbiguousInput
 from .origin import PANDAS_GAPS, Origin
-from .scorer import AmbiguousInput
 
 
 def stored(native: Any, positions: list[int]) -> dict[int, Any]:

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..common.tables import Array, Table
 from ..engines.requests import Answer, Key, Request, Store, weighted_key
+from ..read.field import Field
 from ..spec.source import Data
-from .study import Field, ModelFacts, Setting, Target
+from .study import ModelFacts, Setting, Target
 from .tally import Tally, collapse
 
 if TYPE_CHECKING:

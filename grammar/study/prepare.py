@@ -16,6 +16,7 @@ from ..errors import listing, quoted
 from ..read import cells
 from ..read.column import Column, Use
 from ..read.columns import Columns
+from ..read.field import Field
 from ..spec.diagnostic import Scope
 from ..spec.options import walk
 from ..spec.root import Spec
@@ -23,7 +24,7 @@ from .census import Census, Range, Rows
 from .labels import Class, as_named, events_of
 from .score_range import Scales
 from .scores import Entry, Scores
-from .study import Field, ModelFacts, Setting, Target
+from .study import ModelFacts, Setting, Target
 from .verification import Verification
 
 

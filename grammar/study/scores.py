@@ -17,9 +17,10 @@ from ..models.origin import Origin
 from ..models.scorer import ZERO_AND_ONE, Scorer
 from ..read.column import Column
 from ..read.columns import Columns
+from ..read.field import Field
 from ..spec.root import Model
 from .labels import Class, obvious_event
-from .study import Field, Formula
+from .study import Formula
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,35 +1,14 @@
 """What the spec and the data say together, settled once: the kind of outcome, the events, the models, the fields."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ..engines.requests import COUNT, Key
-from ..read.column import Kind
+from ..engines.requests import COUNT
+from ..read.field import Field
 
 if TYPE_CHECKING:
     from ..models.scorer import Scorer
     from ..spec.root import Spec
-
-
-@dataclass(frozen=True)
-class Field:
-    name: str
-    kind: Kind
-    key: Key
-    native: str
-    """The column that holds it as a model wants it, where one does."""
-    dtype: Any = None
-    whole: bool = False
-    percent: bool = False
-    order: tuple[str, ...] = ()
-    """The order of its levels, where the spec or the table declares one."""
-    named: frozenset[str] = frozenset()
-    """The levels that the spec names, in their canonical spelling."""
-    value_labels: tuple[tuple[str, float], ...] = ()
-    """Each label with its code, where the file has both."""
-    from_text: bool = False
-    table_rows: int = 0
-    """The rows of the whole table, where that is known."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,28 @@
+"""A column of the prepared rows, as requests and models refer to it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..engines.requests import Key
+from .column import Kind
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    kind: Kind
+    key: Key
+    native: str
+    """The column that holds it as a model wants it, where one does."""
+    dtype: Any = None
+    whole: bool = False
+    percent: bool = False
+    order: tuple[str, ...] = ()
+    """The order of its levels, where the spec or the table declares one."""
+    named: frozenset[str] = frozenset()
+    """The levels that the spec names, in their canonical spelling."""
+    value_labels: tuple[tuple[str, float], ...] = ()
+    """Each label with its code, where the file has both."""
+    from_text: bool = False
+    table_rows: int = 0
+    """The rows of the whole table, where that is known."""
