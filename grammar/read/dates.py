@@ -2,15 +2,12 @@
 
 import datetime
 import re
-from typing import TYPE_CHECKING
 
 from ..engines import sql
 from ..engines.engine import one_row
 from ..errors import SpecError, quoted
+from .cells import Cells
 from .column import Reading
-
-if TYPE_CHECKING:
-    from .cells import Cells
 
 HINT = (
     "Give the pattern, as in `read: {date_format: '%Y%m%d'}`, or `date_format: excel` for a spreadsheet's "
@@ -46,14 +43,14 @@ def parse(value: str, pattern: str) -> datetime.datetime | None:
         return None
 
 
-def required(cells: "Cells") -> Reading:
+def required(cells: Cells) -> Reading:
     """For a column that must hold dates."""
     if cells.read.date_format == "excel" and not cells.distinct(cells.value, f"{cells.plain} IS NULL", 1):
         return _serial(cells)
     return _written(cells, certain=True) or cells.refuse(f"{cells.value} IS NOT NULL", "a date", HINT)
 
 
-def possible(cells: "Cells", samples: list[str]) -> Reading | None:
+def possible(cells: Cells, samples: list[str]) -> Reading | None:
     """For a column that may hold dates. `samples` are values of it that are no numbers."""
     given = cells.read.date_format
     if any(date_like(value) or (given and parse(value, given)) for value in _spread(samples)):
@@ -65,7 +62,7 @@ def _spread(values: list[str]) -> list[str]:
     return values[:: len(values) // 20 + 1]
 
 
-def _serial(cells: "Cells") -> Reading:
+def _serial(cells: Cells) -> Reading:
     day = f"(DATE '1899-12-30' + TRY_CAST(floor({cells.plain}) AS INTEGER))"
     fraction = f"({cells.plain} - floor({cells.plain}))"
     if not cells.distinct(cells.value, f"{fraction} > 0", 1):
@@ -74,7 +71,7 @@ def _serial(cells: "Cells") -> Reading:
     return Reading("date", f"(CAST({day} AS TIMESTAMP) + {seconds} * INTERVAL 1 SECOND)")
 
 
-def _written(cells: "Cells", certain: bool) -> Reading | None:
+def _written(cells: Cells, certain: bool) -> Reading | None:
     given = cells.read.date_format or ""
     if re.search("%[HIM]", given) and (timed := _by_pattern(cells, given)):
         return timed
@@ -85,7 +82,7 @@ def _written(cells: "Cells", certain: bool) -> Reading | None:
     return _with_time_of_day(cells, f"CAST(try_strptime({day}, {sql.text(pattern)}) AS DATE)")
 
 
-def _by_pattern(cells: "Cells", given: str) -> Reading | None:
+def _by_pattern(cells: Cells, given: str) -> Reading | None:
     """For a `date_format` that has the time of day in it. None if this column is not in that format."""
     if not any(parse(value, given) for value in cells.distinct(cells.value, "TRUE", 20)):
         return None
@@ -100,7 +97,7 @@ def _by_pattern(cells: "Cells", given: str) -> Reading | None:
     return Reading("date", local, instant=instant)
 
 
-def _day_pattern(cells: "Cells", day: str, given: str, certain: bool) -> str | None:
+def _day_pattern(cells: Cells, day: str, given: str, certain: bool) -> str | None:
     """The one pattern that fits every day of the column."""
     days = cells.distinct(day, "TRUE", 100_000)
     for candidates in ([given], _DAY_PATTERNS + (MONTH_PATTERNS if certain else ())):
@@ -122,7 +119,7 @@ def _day_pattern(cells: "Cells", day: str, given: str, certain: bool) -> str | N
     return best
 
 
-def _with_time_of_day(cells: "Cells", date: str) -> Reading:
+def _with_time_of_day(cells: Cells, date: str) -> Reading:
     """A column whose times are all midnight stays one of dates."""
     clock, half, zone = (f"regexp_extract({cells.text}, {sql.text(_TIME_OF_DAY)}, {group})" for group in (1, 2, 3))
     impossible = f"NOT regexp_matches({clock}, {sql.text(_ON_THE_CLOCK)})"

@@ -9,7 +9,7 @@ from ..engines import sql
 from ..engines.engine import Engine, Storage, has_row
 from ..errors import Location, Problems, SpecError
 from ..spec.source import Read
-from . import cells, dates
+from . import cells, dates, inference
 from .cells import Cells
 from .column import LARGEST_EXACT, Column, Kind, Need, Reading, Use
 from .parts import Declared, Loaded, Stack
@@ -193,7 +193,7 @@ class Typing:
             for own, need in zip(unsettled, needs.values(), strict=True)
         }
         numeric = {own.index: found[own.index] for own in unsettled if any(map(_is_number, samples[own.index]))}
-        return relation, found, cells.census(engine, f"{relation} WHERE {counted}", numeric)
+        return relation, found, inference.census(engine, f"{relation} WHERE {counted}", numeric)
 
     def _whole_floats(self, relation: str, stored: list[_Stored]) -> set[int]:
         """pandas turns whole numbers into floats where one is missing, which must not change what `age // 10` gives."""
@@ -272,16 +272,16 @@ class Typing:
 
 
 def _from_text(own: _Stored, text: Cells, counts: dict[str, int] | None, first_levels: list[str]) -> Reading:
-    if own.indexed and (as_list := text.as_list()):
+    if own.indexed and (as_list := inference.as_list(text)):
         return as_list
     if own.strictest.need == "lenient" and not own.strictest.optional and _has_rival_spellings(first_levels):
-        return text.as_text()
+        return inference.as_text(text)
     if own.strictest.need in ("any", "lenient") and first_levels and all(map(dates.date_like, first_levels[:_SAMPLES])):
         # Dates need no search for numbers, which is slow where nearly every value is another.
         with suppress(SpecError):
             if as_dates := dates.possible(text, first_levels):
                 return as_dates
-    return text.reading(counts)
+    return inference.infer(text, counts)
 
 
 def _has_rival_spellings(levels: list[str]) -> bool:
