@@ -15,11 +15,11 @@ from typing import IO
 
 from . import Drawn, pipes, render
 
-Answer = tuple[int, Drawn | str]
+Reply = tuple[int, Drawn | str]
 """A job's number, with its files or the traceback of its failure."""
 
 
-def _draw(number: int, job: bytes) -> Answer:
+def _draw(number: int, job: bytes) -> Reply:
     try:
         return number, render(pickle.loads(job))
     except Exception:
@@ -99,7 +99,7 @@ def serve(workers: int) -> None:
     jobs, answers = _take_pipes()
     lock = threading.Lock()
 
-    def reply(future: Future[Answer]) -> None:
+    def reply(future: Future[Reply]) -> None:
         try:
             with lock:
                 pipes.send(answers, future.result())

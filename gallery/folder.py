@@ -17,7 +17,7 @@ from ..grammar.engines.scratch import TERMINATING
 from ..grammar.errors import SpecError, quoted
 from . import edits, manifest, origins, record, signals, staging
 from .manifest import Manifest
-from .origins import Origin
+from .origins import SpecOrigin
 from .record import WORK, Record
 from .staging import Files
 
@@ -29,7 +29,7 @@ SharedFiles = Callable[[dict[str, Manifest]], Files]
 class NewReport:
     files: Files
     manifest: Manifest
-    origin: Origin
+    origin: SpecOrigin
 
 
 @dataclass
@@ -83,7 +83,7 @@ def _commit(out: Path, reports: dict[str, NewReport], shared: SharedFiles) -> di
     return changes.set_aside
 
 
-def _refuse_takeovers(out: Path, owners: dict[str, Origin], reports: dict[str, NewReport]) -> None:
+def _refuse_takeovers(out: Path, owners: dict[str, SpecOrigin], reports: dict[str, NewReport]) -> None:
     """Names that differ only in letter case are one folder on macOS and Windows."""
     by_folded_name = {name.lower(): report for name, report in reports.items()}
     for name, owner in owners.items():

@@ -37,7 +37,7 @@ def name_in(spec: "Document") -> str | None:
 
 
 @dataclass(frozen=True)
-class Origin:
+class SpecOrigin:
     """What a site records of the spec behind a report."""
 
     routes: list[Route] = field(default_factory=list)
@@ -47,7 +47,7 @@ class Origin:
     outcome: str | None = None
     """For a dict that was given no name, its outcome. Little else tells it from an edited copy of another."""
 
-    def is_same_spec(self, other: "Origin") -> bool:
+    def is_same_spec(self, other: "SpecOrigin") -> bool:
         if self.routes or other.routes:
             return any(route in other.routes for route in self.routes)
         return self.outcome is None or other.outcome is None or self.outcome == other.outcome
@@ -55,19 +55,19 @@ class Origin:
 
 @dataclass(frozen=True)
 class SpecSource:
-    """Where a spec came from: a file, or with no `path` a dict. The other fields are as in `Origin`."""
+    """Where a spec came from: a file, or with no `path` a dict. The other fields are as in `SpecOrigin`."""
 
     path: Path | None = None
     named_by_caller: bool = False
     outcome: str | None = None
 
-    def seen_from(self, out: Path) -> Origin:
+    def seen_from(self, out: Path) -> SpecOrigin:
         if self.path is None:
-            return Origin(outcome=self.outcome)
+            return SpecOrigin(outcome=self.outcome)
         # A spec that is itself a link is not followed, since its paths start from where the link is.
         followed = _route(out.resolve(), self.path.parent.resolve() / self.path.name)
         as_typed = _route(out.absolute(), self.path.absolute())
-        return Origin([followed] if as_typed == followed else [followed, as_typed], self.named_by_caller)
+        return SpecOrigin([followed] if as_typed == followed else [followed, as_typed], self.named_by_caller)
 
 
 def _route(start: Path, end: Path) -> Route:
@@ -94,7 +94,7 @@ def _follow(start: Path, route: Route) -> Path | None:
     return place
 
 
-def refuse_takeover(folder: Path, owner: Origin, claimant: Origin, results: bytes) -> None:
+def refuse_takeover(folder: Path, owner: SpecOrigin, claimant: SpecOrigin, results: bytes) -> None:
     """Raises unless the report in `folder` may give way to the claimant's, whose `results.json` is `results`."""
     if claimant.is_same_spec(owner):
         return
@@ -122,7 +122,7 @@ def _is_same_report(old: Provenance, new: Provenance) -> bool:
     return _is_same_data(old, new) and all(old.get(key) == new[key] for key in new if key != "modelgram")
 
 
-def _has_moved(gone: Origin, claimant: Origin, old: Provenance, new: Provenance) -> bool:
+def _has_moved(gone: SpecOrigin, claimant: SpecOrigin, old: Provenance, new: Provenance) -> bool:
     """A spec that is gone from its place may be the claimant, moved. It takes some likeness to show that."""
     if not gone.routes or not claimant.routes:
         return False
@@ -151,7 +151,7 @@ def _in_like_folders(one: Route, other: Route) -> bool:
     return folder == other_folder or (folder[-1:] == other_folder[-1:] and folder[-1] != os.pardir)
 
 
-def _describe(owner: Origin, file: Path | None) -> str:
+def _describe(owner: SpecOrigin, file: Path | None) -> str:
     if file:
         shown = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
         return f"another spec, {quoted(shown, 300)}"

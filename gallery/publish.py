@@ -14,7 +14,7 @@ from . import folder, manifest, pages, results
 from .drawings import Drawings
 from .folder import NewReport
 from .manifest import Manifest
-from .origins import Origin
+from .origins import SpecOrigin
 from .staging import Files
 
 
@@ -26,7 +26,7 @@ class Published:
 
 
 def publish(
-    reports: list[tuple[Compiled, Drawings, Origin]],
+    reports: list[tuple[Compiled, Drawings, SpecOrigin]],
     out: Path,
     engine: str,
     vega: bytes | None,

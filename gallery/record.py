@@ -10,7 +10,7 @@ from pathlib import Path
 from ..grammar.read import files
 from . import manifest
 from .manifest import Manifest
-from .origins import Origin
+from .origins import SpecOrigin
 
 WORK, NAME = ".modelgram", "site.json"
 
@@ -23,7 +23,7 @@ class Record:
     """The same for the files that a build was about to put there, if it did not finish."""
     index: str = ""
     """The fingerprint of the reports as the index shows them."""
-    origins: dict[str, Origin] = field(default_factory=dict)
+    origins: dict[str, SpecOrigin] = field(default_factory=dict)
     """By the report's name."""
 
     def to_json(self) -> bytes:
@@ -45,7 +45,7 @@ class Record:
 def read(out: Path) -> Record:
     try:
         found = json.loads((out / WORK / NAME).read_bytes())
-        origins = {name: Origin(**origin) for name, origin in found.get("origins", {}).items()}
+        origins = {name: SpecOrigin(**origin) for name, origin in found.get("origins", {}).items()}
         return Record(dict(found["files"]), dict(found.get("coming", {})), found.get("index", ""), origins)
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return Record()

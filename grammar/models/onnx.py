@@ -95,7 +95,7 @@ class _Input:
 
 
 @dataclass(frozen=True)
-class _Prediction:
+class _OnnxPrediction:
     session: _Session
     inputs: list[_Input]
     outputs: list[str]
@@ -128,7 +128,7 @@ def from_onnx(content: bytes, fitting: Fitting) -> Scorer:
     given = [_input(own, graph, fitting) for own in session.runtime.get_inputs()]
 
     label, outputs, classes = _outputs(session.runtime.get_outputs(), graph)
-    predict = _Prediction(session, given, outputs, classes)
+    predict = _OnnxPrediction(session, given, outputs, classes)
     scorer = Scorer(predict, _features(given, metadata), classes)
     scorer.width = sum(own.width for own in given) if all(own.width for own in given) else 0
     scorer.lookups = _text_features(given, scorer.features)
@@ -195,7 +195,7 @@ def _is_one_chance(outputs: list[Any], name: str, graph: Graph) -> bool:
     return graph.made_by(name, "Sigmoid") and list(shape[1:]) in ([], [1])
 
 
-def _svm_margins(predict: _Prediction, label: str, frame: pd.DataFrame) -> Array:
+def _svm_margins(predict: _OnnxPrediction, label: str, frame: pd.DataFrame) -> Array:
     """The runtime's margins for two classes can be the wrong way round, so each takes its sign from the label."""
     assert predict.classes
     labels, margins = predict.run(frame, [label, *predict.outputs])

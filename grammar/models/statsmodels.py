@@ -36,7 +36,7 @@ class _Term:
 
 
 @dataclass(frozen=True)
-class _Prediction:
+class _StatsmodelsPrediction:
     result: Any
     width: int
     """How many of the frame's columns, from the first, make up the design."""
@@ -96,7 +96,7 @@ def from_result(result: Any, fitting: Fitting) -> Scorer:
     beside = [term.column for term in [offset, *inflation] if term and term.column is not None]
     features = list(dict.fromkeys([*features, *beside]))
 
-    predict = _Prediction(result, width, offset, inflation)
+    predict = _StatsmodelsPrediction(result, width, offset, inflation)
     levels = _levels(model, features) if _formula(model) else {}
     scorer = Scorer(predict, features, levels=levels, categorical=set(levels), unconfirmed_offset=unconfirmed)
     scorer.width = len(features) or width

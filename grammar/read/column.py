@@ -6,7 +6,7 @@ from typing import Any, Literal
 from ..errors import Location
 from .parts import Twin
 
-Kind = Literal["number", "text", "date", "boolean", "list", "other"]
+ColumnKind = Literal["number", "text", "date", "boolean", "list", "other"]
 """Only an expression can use the last two."""
 Need = Literal["number", "date", "any", "lenient"]
 """What a column's use calls for. A `lenient` column is text if it is nothing else."""
@@ -32,10 +32,10 @@ class Use:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Conversion:
     """How a column's stored values become typed ones."""
 
-    kind: Kind
+    kind: ColumnKind
     sql: str
     note: str = ""
     whole: bool = False
@@ -46,7 +46,7 @@ class Reading:
 @dataclass(frozen=True)
 class Column:
     name: str
-    kind: Kind
+    kind: ColumnKind
     value: str
     """SQL for the value as an expression sees it. A time is the local one, in the zone that the data records."""
     native: str

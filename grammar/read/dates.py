@@ -7,7 +7,7 @@ from ..engines import sql
 from ..engines.engine import one_row
 from ..errors import SpecError, quoted
 from .cells import Cells
-from .column import Reading
+from .column import Conversion
 
 HINT = (
     "Give the pattern, as in `read: {date_format: '%Y%m%d'}`, or `date_format: excel` for a spreadsheet's "
@@ -43,14 +43,14 @@ def parse(value: str, pattern: str) -> datetime.datetime | None:
         return None
 
 
-def required(cells: Cells) -> Reading:
+def required(cells: Cells) -> Conversion:
     """For a column that must hold dates."""
     if cells.read.date_format == "excel" and not cells.distinct(cells.value, f"{cells.plain} IS NULL", 1):
         return _serial(cells)
     return _written(cells, certain=True) or cells.refuse(f"{cells.value} IS NOT NULL", "a date", HINT)
 
 
-def possible(cells: Cells, samples: list[str]) -> Reading | None:
+def possible(cells: Cells, samples: list[str]) -> Conversion | None:
     """For a column that may hold dates. `samples` are values of it that are no numbers."""
     given = cells.read.date_format
     if any(date_like(value) or (given and parse(value, given)) for value in _spread(samples)):
@@ -62,16 +62,16 @@ def _spread(values: list[str]) -> list[str]:
     return values[:: len(values) // 20 + 1]
 
 
-def _serial(cells: Cells) -> Reading:
+def _serial(cells: Cells) -> Conversion:
     day = f"(DATE '1899-12-30' + TRY_CAST(floor({cells.plain}) AS INTEGER))"
     fraction = f"({cells.plain} - floor({cells.plain}))"
     if not cells.distinct(cells.value, f"{fraction} > 0", 1):
-        return Reading("date", day)
+        return Conversion("date", day)
     seconds = f"CAST(round({fraction} * 86400) AS INTEGER)"
-    return Reading("date", f"(CAST({day} AS TIMESTAMP) + {seconds} * INTERVAL 1 SECOND)")
+    return Conversion("date", f"(CAST({day} AS TIMESTAMP) + {seconds} * INTERVAL 1 SECOND)")
 
 
-def _written(cells: Cells, certain: bool) -> Reading | None:
+def _written(cells: Cells, certain: bool) -> Conversion | None:
     given = cells.read.date_format or ""
     if re.search("%[HIM]", given) and (timed := _by_pattern(cells, given)):
         return timed
@@ -82,7 +82,7 @@ def _written(cells: Cells, certain: bool) -> Reading | None:
     return _with_time_of_day(cells, f"CAST(try_strptime({day}, {sql.text(pattern)}) AS DATE)")
 
 
-def _by_pattern(cells: Cells, given: str) -> Reading | None:
+def _by_pattern(cells: Cells, given: str) -> Conversion | None:
     """For a `date_format` that has the time of day in it. None if this column is not in that format."""
     if not any(parse(value, given) for value in cells.distinct(cells.value, "TRUE", 20)):
         return None
@@ -94,7 +94,7 @@ def _by_pattern(cells: Cells, given: str) -> Reading | None:
     if cells.distinct(cells.value, unread, 1):
         cells.refuse(unread, f"a date like the others ({given})", HINT)
     instant = _instant(local, f"regexp_extract({cells.value}, {ending}, 1)") if zoned else ""
-    return Reading("date", local, instant=instant)
+    return Conversion("date", local, instant=instant)
 
 
 def _day_pattern(cells: Cells, day: str, given: str, certain: bool) -> str | None:
@@ -119,13 +119,13 @@ def _day_pattern(cells: Cells, day: str, given: str, certain: bool) -> str | Non
     return best
 
 
-def _with_time_of_day(cells: Cells, date: str) -> Reading:
+def _with_time_of_day(cells: Cells, date: str) -> Conversion:
     """A column whose times are all midnight stays one of dates."""
     clock, half, zone = (f"regexp_extract({cells.text}, {sql.text(_TIME_OF_DAY)}, {group})" for group in (1, 2, 3))
     impossible = f"NOT regexp_matches({clock}, {sql.text(_ON_THE_CLOCK)})"
     timed = f"contains({cells.cell}, ':')"
     if not cells.distinct(cells.cell, timed, 1):
-        return Reading("date", date)
+        return Conversion("date", date)
     # However many moments there are, they have few endings.
     ending = f"'day' || regexp_extract({cells.cell}, '[T :]\\d{{1,2}}:\\d\\d.*', 0)"
     endings = f"(SELECT DISTINCT {ending} AS {cells.cell} FROM {cells.spellings} WHERE {timed})"
@@ -139,14 +139,14 @@ def _with_time_of_day(cells: Cells, date: str) -> Reading:
     if seen["impossible"]:
         cells.refuse(impossible, "a time of day that the clock has", "Mend the value.")
     if not seen["timed"] and not seen["zoned"]:
-        return Reading("date", date)
+        return Conversion("date", date)
     local = f"TRY_CAST(rtrim(CAST({date} AS VARCHAR) || ' ' || replace({clock}, ',', '.'), ' ') AS TIMESTAMP)"
     if seen["halves"]:
         hour = f"TRY_CAST(split_part({clock}, ':', 1) AS INTEGER)"
         hours = f"CASE upper({half}) WHEN 'AM' THEN {hour} % 12 WHEN 'PM' THEN {hour} % 12 + 12 ELSE {hour} END"
         shift = f"({hours} - {hour})"
         local = f"({local} + {shift} * INTERVAL 1 HOUR)"
-    return Reading("date", local, instant=_instant(local, zone) if seen["zoned"] else "")
+    return Conversion("date", local, instant=_instant(local, zone) if seen["zoned"] else "")
 
 
 def _instant(local: str, zone: str) -> str:

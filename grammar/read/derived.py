@@ -111,12 +111,12 @@ class Derivation:
         with self._problems.gather(*step.at):
             if bound := self._bound(step):
                 text, storage = bound
-                reading = stored.as_typed(text, storage, self._data.read)
+                conversion = stored.as_typed(text, storage, self._data.read)
                 exact, holds = storage in ("integer", "long"), stored.holding(storage)
                 step.column = Column(
-                    step.name, reading.kind, alias, alias, whole=reading.whole, exact=exact, holds=holds
+                    step.name, conversion.kind, alias, alias, whole=conversion.whole, exact=exact, holds=holds
                 )
-                return stored.without_missing(reading, self._data.read)
+                return stored.without_missing(conversion, self._data.read)
         return ""
 
     def condition(self, step: Step) -> str:

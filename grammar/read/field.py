@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..engines.requests import Key
-from .column import Kind
+from .column import ColumnKind
 
 
 @dataclass(frozen=True)
 class Field:
     name: str
-    kind: Kind
+    kind: ColumnKind
     key: Key
     native: str
     """The column that holds it as a model wants it, where one does."""

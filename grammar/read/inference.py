@@ -8,7 +8,7 @@ from ..engines.engine import Engine, one_row
 from ..errors import SpecError
 from . import dates
 from .cells import Cells, level, plain_number
-from .column import LARGEST_EXACT, Reading
+from .column import LARGEST_EXACT, Conversion
 
 _FEW = 10
 _CURRENCY = "[$€£¥]"
@@ -37,7 +37,7 @@ def census(engine: Engine, rows: str, columns: dict[int, Cells]) -> dict[int, di
     return {i: {name.partition("_")[0]: n for name, n in found.items() if name.endswith(f"_{i}")} for i in columns}
 
 
-def infer(cells: Cells, counts: dict[str, int] | None) -> Reading:
+def infer(cells: Cells, counts: dict[str, int] | None) -> Conversion:
     """`counts` come from `census`, where the first rows suggested numbers."""
     if cells.need == "date":
         return dates.required(cells)
@@ -48,9 +48,9 @@ def infer(cells: Cells, counts: dict[str, int] | None) -> Reading:
         if cells.need != "number" and (counts["codes"] or not counts["numbers"]):
             return as_text(cells)
         quick = f"TRY_CAST({cells.cell} AS DOUBLE)" if clean and not cells.read.missing else cells.plain
-        return Reading("number", quick, whole=not counts["fractions"])
+        return Conversion("number", quick, whole=not counts["fractions"])
     if not counts["numbers"] and {value.lower() for value in odd} <= {"true", "false"}:
-        return Reading("boolean", f"(lower({cells.value}) = 'true')")
+        return Conversion("boolean", f"(lower({cells.value}) = 'true')")
     if cells.need != "number" and not counts["numbers"] and not any(re.search(r"\d", value) for value in odd):
         return as_text(cells)
     try:
@@ -61,18 +61,18 @@ def infer(cells: Cells, counts: dict[str, int] | None) -> Reading:
         raise
 
 
-def as_list(cells: Cells) -> Reading | None:
+def as_list(cells: Cells) -> Conversion | None:
     """None unless every value is a list of numbers."""
     if cells.distinct(cells.value, f"NOT regexp_matches({cells.value}, {sql.text(_LIST)})", 1):
         return None
     inside = f"regexp_extract({cells.value}, '\\[\\s*([^\\[\\]]*?)\\s*\\]\\}}?$', 1)"
-    return Reading("list", f"TRY_CAST(string_split_regex({inside}, '\\s*,\\s*|\\s+') AS DOUBLE[])")
+    return Conversion("list", f"TRY_CAST(string_split_regex({inside}, '\\s*,\\s*|\\s+') AS DOUBLE[])")
 
 
-def as_text(cells: Cells, note: str = "") -> Reading:
+def as_text(cells: Cells, note: str = "") -> Conversion:
     tidy = level(cells.engine, cells.relation, cells.cell, cells.read)
     untidy = cells.distinct(cells.cell, f"{cells.cell} IS DISTINCT FROM {tidy}", 1)
-    return Reading("text", tidy if untidy else cells.cell, note)
+    return Conversion("text", tidy if untidy else cells.cell, note)
 
 
 def _written(cells: Cells, decimal: str) -> str:
@@ -86,7 +86,7 @@ def _written(cells: Cells, decimal: str) -> str:
     return f"CASE WHEN regexp_matches({cells.text}, {sql.text(pattern)}) THEN TRY_CAST({bare} AS DOUBLE) END"
 
 
-def _numbers(cells: Cells, odd: list[str]) -> Reading:
+def _numbers(cells: Cells, odd: list[str]) -> Conversion:
     ways = {mark: _written(cells, mark) for mark in cells.read.decimal or ".,"}
     if "." in ways:
         ways["."] = f"coalesce({cells.plain}, {ways['.']})"
@@ -115,7 +115,7 @@ def _numbers(cells: Cells, odd: list[str]) -> Reading:
     if fitting and seen["sign"] != seen["other_sign"]:
         cells.refuse(f"contains({cells.text}, '{seen['other_sign']}')", "one currency", "Convert the column to one.")
     if fitting:
-        return Reading("number", ways[fitting[0]], whole=not seen["fractions"] and not seen["differ"])
+        return Conversion("number", ways[fitting[0]], whole=not seen["fractions"] and not seen["differ"])
     best = max(ways, key=parsed.__getitem__)
     strays = seen["v"] - parsed[best]
     coded = seen["kinds"] <= _FEW or (seen["kinds"] <= 60 and not seen["fractions"] and strays >= seen["v"] / 20)

@@ -30,7 +30,7 @@ class StoredColumn:
 
 
 @dataclass(frozen=True)
-class Group:
+class ParquetGroup:
     """Files with the very same columns, which one scan can read."""
 
     source: Source
@@ -48,7 +48,7 @@ class Group:
         return [*(column.name for column in self.columns), *self.keys]
 
 
-def groups(source: Source, duck: "Duck") -> list[Group]:
+def groups(source: Source, duck: "Duck") -> list[ParquetGroup]:
     schemas = _by_file(duck, "name, duckdb_type, num_children", "parquet_schema", source.paths)
     metadata = _by_file(duck, "key, value", "parquet_kv_metadata", source.paths)
     members: dict[tuple[tuple[StoredColumn, ...], tuple[str, ...]], list[Path]] = {}
@@ -58,7 +58,7 @@ def groups(source: Source, duck: "Duck") -> list[Group]:
         columns = tuple(StoredColumn(name, kind, recorded.get(name, Recorded())) for name, kind in stored)
         keys = tuple(key for key in source.partition(path) if not positions_of(key, [name for name, _ in stored]))
         members.setdefault((columns, keys), []).append(path)
-    return [Group(source, paths, columns, keys) for (columns, keys), paths in members.items()]
+    return [ParquetGroup(source, paths, columns, keys) for (columns, keys), paths in members.items()]
 
 
 def _by_file(duck: "Duck", columns: str, function: str, paths: list[Path]) -> dict[Path, list[Any]]:
@@ -89,7 +89,7 @@ def _recorded(metadata: dict[bytes, bytes], label: str) -> dict[str, Recorded]:
         raise SpecError(f"cannot read {quoted(label)}: the metadata on its columns is damaged.") from None
 
 
-def part_of(group: Group, duck: "Duck") -> Part:
+def part_of(group: ParquetGroup, duck: "Duck") -> Part:
     aliases = ", ".join(f"a{position}" for position in range(len(group.columns)))
     # Most writers leave NaN out of a file's least and greatest values, so those must not stand in for a test for NaN.
     rows = f"read_parquet({sql.paths(group.paths)}, hive_partitioning = false, can_have_nan = true) AS p({aliases})"
@@ -114,7 +114,7 @@ def part_of(group: Group, duck: "Duck") -> Part:
     return Part(group.label, group.names, load)
 
 
-def _partition_value(group: Group, key: str) -> str:
+def _partition_value(group: ParquetGroup, key: str) -> str:
     values = ", ".join(sql.text_or_null(group.source.partition(path)[key]) for path in group.paths)
     return f"[{values}][CAST(file_index AS BIGINT) + 1]"
 

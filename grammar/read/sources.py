@@ -11,7 +11,7 @@ from ..spec.source import Read, TablePlace
 from . import files
 
 FileFormat = Literal["delimited", "parquet", "json", "arrow", "workbook", "r", "sas", "stata", "spss"]
-Kind = FileFormat | Literal["delta", "pandas", "polars", "arrow table", "spark", "catalog", "url"]
+SourceKind = FileFormat | Literal["delta", "pandas", "polars", "arrow table", "spark", "catalog", "url"]
 _ENDINGS: dict[FileFormat, tuple[str, ...]] = {
     "delimited": (".csv", ".tsv", ".tab", ".txt", ".psv", ".dat"),
     "parquet": (".parquet", ".pq", ".parq"),
@@ -32,7 +32,7 @@ LOGGED_TABLES = {"Delta": files.DELTA_LOG, "Iceberg": "metadata/*.metadata.json"
 
 @dataclass(frozen=True)
 class Source:
-    kind: Kind
+    kind: SourceKind
     read: Read
     label: str = "the table"
     paths: list[Path] = field(default_factory=list)

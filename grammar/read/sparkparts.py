@@ -111,7 +111,7 @@ def _from_url(url: str, spark: "Spark") -> Part:
     return _part(url, frame, spark, dict.fromkeys(keys, _UNTYPED))
 
 
-def _from_parquet(group: parquet.Group, spark: "Spark", driver: Duck) -> Part:
+def _from_parquet(group: parquet.ParquetGroup, spark: "Spark", driver: Duck) -> Part:
     read = spark.session.read
     # Spark would put a folder's value in place of a file's own column, and knows nothing of Arrow's durations.
     shadowed = len(group.keys) < len(group.source.partition(group.paths[0]))

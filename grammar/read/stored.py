@@ -11,10 +11,10 @@ from ..errors import Location, Problems, SpecError
 from ..spec.source import Read
 from . import cells, dates, inference
 from .cells import Cells
-from .column import LARGEST_EXACT, Column, Kind, Need, Reading, Use
+from .column import LARGEST_EXACT, Column, ColumnKind, Conversion, Need, Use
 from .parts import Declared, Loaded, Stack
 
-_KINDS: dict[Storage, Kind] = {
+_KINDS: dict[Storage, ColumnKind] = {
     "integer": "number",
     "long": "number",
     "float": "number",
@@ -74,13 +74,13 @@ class _Stored:
         return any(use.indexed for use in self.uses)
 
 
-def as_typed(value: str, storage: Storage, read: Read) -> Reading:
+def as_typed(value: str, storage: Storage, read: Read) -> Conversion:
     """For a value whose stored type settles what it is."""
     if storage == "text":
         value = cells.label(value, read)
     elif storage == "vector":
         value = _vector_as_list(value)
-    return Reading(_KINDS.get(storage, "other"), value, whole=storage == "integer")
+    return Conversion(_KINDS.get(storage, "other"), value, whole=storage == "integer")
 
 
 def _vector_as_list(vector: str) -> str:
@@ -91,11 +91,15 @@ def _vector_as_list(vector: str) -> str:
     return f"CASE WHEN {vector}['type'] = 1 THEN {values} ELSE {sparse} END"
 
 
-def without_missing(reading: Reading, read: Read) -> str:
+def without_missing(conversion: Conversion, read: Read) -> str:
     """SQL for the value, with null for NaN and for the spec's own codes for a missing number."""
-    if reading.kind != "number":
-        return reading.sql
-    value = f"TRY_CAST({reading.sql} AS BIGINT)" if reading.whole else f"nullif({reading.sql}, CAST('NaN' AS DOUBLE))"
+    if conversion.kind != "number":
+        return conversion.sql
+    value = (
+        f"TRY_CAST({conversion.sql} AS BIGINT)"
+        if conversion.whole
+        else f"nullif({conversion.sql}, CAST('NaN' AS DOUBLE))"
+    )
     for code in filter(_is_number, read.missing):
         value = f"nullif({value}, {sql.number(float(code))})"
     return value
@@ -123,11 +127,11 @@ class Typing:
         for own in stored:
             with self._problems.gather(*own.strictest.at):
                 if own.index in doubtful:
-                    reading = _from_text(own, doubtful[own.index], counts.get(own.index), head.get(own.cell, []))
+                    conversion = _from_text(own, doubtful[own.index], counts.get(own.index), head.get(own.cell, []))
                 else:
-                    reading = self._as_stored(own, relation, head.get(own.cell, []))
-                notes += filter(None, [reading.note])
-                columns[own.position] = self._column(own, reading, own.index in whole)
+                    conversion = self._as_stored(own, relation, head.get(own.cell, []))
+                notes += filter(None, [conversion.note])
+                columns[own.position] = self._column(own, conversion, own.index in whole)
         if not columns:
             self._problems.check()
         relation = self._engine.define(sql.select(self._selected, relation), keep=bool(doubtful))
@@ -206,11 +210,11 @@ class Typing:
                 whole.add(own.index)
         return whole
 
-    def _as_stored(self, own: _Stored, relation: str, first_levels: list[str]) -> Reading:
+    def _as_stored(self, own: _Stored, relation: str, first_levels: list[str]) -> Conversion:
         if own.declared.unreadable:
-            return Reading("other", own.cell)
+            return Conversion("other", own.cell)
         if own.declared.twin == "code" and any(use.need == "number" and not use.in_expression for use in own.uses):
-            return Reading("number", f"z{own.index}")
+            return Conversion("number", f"z{own.index}")
         if own.storage != "text" and not self._kept_as_text(own):
             return as_typed(own.cell, own.storage, self._read)
         text, tidy = f"CAST({own.cell} AS VARCHAR)", cells.level(self._engine, relation, own.cell, self._read)
@@ -218,60 +222,60 @@ class Typing:
             # Looking at a few levels once is much quicker than tidying each row in every pass.
             levels = f"(SELECT DISTINCT {own.cell} FROM {relation})"
             if not has_row(self._engine, levels, f"{text} IS DISTINCT FROM {tidy}"):
-                return Reading("text", text)
-        return Reading("text", tidy)
+                return Conversion("text", text)
+        return Conversion("text", tidy)
 
     def _select(self, letter: str, own: _Stored, value: str) -> str:
         alias = f"{self._prefix}{letter}{own.index}"
         self._selected[alias] = value
         return alias
 
-    def _column(self, own: _Stored, reading: Reading, whole_float: bool) -> Column:
+    def _column(self, own: _Stored, conversion: Conversion, whole_float: bool) -> Column:
         declared = own.declared
-        value = without_missing(replace(reading, whole=True) if whole_float else reading, self._read)
+        value = without_missing(replace(conversion, whole=True) if whole_float else conversion, self._read)
         alias = self._select("t", own, value)
-        native = self._native(own, reading, value)
+        native = self._native(own, conversion, value)
         column = Column(
             own.name,
-            reading.kind,
+            conversion.kind,
             alias,
             self._select("n", own, native) if native else alias,
             declared.dtype,
-            reading.whole,
+            conversion.whole,
             declared.order,
             value_labels=declared.value_labels,
             from_text=declared.untyped,
-            exact=own.storage in ("integer", "long") and reading.kind == "number",
+            exact=own.storage in ("integer", "long") and conversion.kind == "number",
             holds=declared.unreadable or holding(own.storage),
         )
-        if declared.twin == "code" and reading.kind == "text":
-            codes = without_missing(Reading("number", f"z{own.index}"), self._read)
+        if declared.twin == "code" and conversion.kind == "text":
+            codes = without_missing(Conversion("number", f"z{own.index}"), self._read)
             return replace(column, twin="code", twin_value=self._select("z", own, codes))
-        instant = f"z{own.index}" if declared.twin == "instant" else reading.instant
-        if instant and reading.kind == "date" and own.in_expression:
+        instant = f"z{own.index}" if declared.twin == "instant" else conversion.instant
+        if instant and conversion.kind == "date" and own.in_expression:
             return replace(column, twin="instant", twin_value=self._select("z", own, instant))
         return column
 
-    def _native(self, own: _Stored, reading: Reading, value: str) -> str | None:
+    def _native(self, own: _Stored, conversion: Conversion, value: str) -> str | None:
         """SQL for what a model should get, or None if that is the value as it was read."""
         as_spelt = any(use.as_spelt for use in own.uses)
-        if reading.kind in ("list", "other"):
+        if conversion.kind in ("list", "other"):
             return None
         if own.declared.twin == "code":
-            return without_missing(Reading("number", f"z{own.index}"), self._read)
+            return without_missing(Conversion("number", f"z{own.index}"), self._read)
         if as_spelt and own.declared.untyped:
             # `NA` may be one of the model's levels, even among numbers.
             return f"CASE WHEN {cells.cleaned(own.cell, self._read)} IS NOT NULL THEN {own.cell} END"
         if not own.declared.untyped:
             return f"CASE WHEN {value} IS NOT NULL THEN {own.cell} END" if self._read.missing else own.cell
-        if reading.kind == "date":
+        if conversion.kind == "date":
             return f"CAST({value} AS TIMESTAMP)"
-        if reading.kind == "text" and reading.sql != f"a{own.index}":
+        if conversion.kind == "text" and conversion.sql != f"a{own.index}":
             return cells.label(own.cell, self._read)
         return None
 
 
-def _from_text(own: _Stored, text: Cells, counts: dict[str, int] | None, first_levels: list[str]) -> Reading:
+def _from_text(own: _Stored, text: Cells, counts: dict[str, int] | None, first_levels: list[str]) -> Conversion:
     if own.indexed and (as_list := inference.as_list(text)):
         return as_list
     if own.strictest.need == "lenient" and not own.strictest.optional and _has_rival_spellings(first_levels):

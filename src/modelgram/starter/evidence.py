@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..grammar.common.tables import Array
-from .sample import Column
+from .sample import SampledColumn
 
 CLEAR = 3.0
 """How many standard errors chance does not explain."""
@@ -25,7 +25,7 @@ class Fit:
     """Whether the outcome is on average near the score, for low scores and for high."""
 
 
-def add_up_to_one(columns: list[Column]) -> bool:
+def add_up_to_one(columns: list[SampledColumn]) -> bool:
     tolerance = min(_ROUNDED * len(columns), 0.05)
     for rows in (slice(20), slice(None)):
         # The first rows alone rule out nearly every set of columns.
@@ -39,7 +39,7 @@ def same_numbers(one: Array, other: Array) -> bool:
     return bool(np.allclose(one, other, rtol=1e-4, atol=1e-4, equal_nan=True))
 
 
-def same_classes(one: Column, other: Column) -> bool:
+def same_classes(one: SampledColumn, other: SampledColumn) -> bool:
     """Whether two columns part the rows alike, under whatever labels."""
     if not one.labels or len(one.labels) != len(other.labels) or np.any(one.present != other.present):
         return False
@@ -47,7 +47,7 @@ def same_classes(one: Column, other: Column) -> bool:
     return len(np.unique(pairs[one.present])) == len(one.labels)
 
 
-def cut_order(column: Column, score: Column) -> list[str]:
+def cut_order(column: SampledColumn, score: SampledColumn) -> list[str]:
     """The labels from the lowest scores to the highest, if thresholds part them exactly; otherwise none."""
     ranges = []
     for label in column.labels:
@@ -62,7 +62,7 @@ def cut_order(column: Column, score: Column) -> list[str]:
     return [label for _, _, label in ranges] if len(ranges) > 1 else []
 
 
-def likeliest_scores(column: Column, scores: list[Column]) -> dict[str, Column]:
+def likeliest_scores(column: SampledColumn, scores: list[SampledColumn]) -> dict[str, SampledColumn]:
     """For each label, the score that is the highest in all of its rows; or nothing, unless each has its own."""
     highest = np.max([score.values for score in scores], axis=0)
     found = {}
@@ -75,7 +75,7 @@ def likeliest_scores(column: Column, scores: list[Column]) -> dict[str, Column]:
     return found if len(set(found.values())) == len(found) > 1 else {}
 
 
-def follows_from(column: Column, scores: list[Column]) -> bool:
+def follows_from(column: SampledColumn, scores: list[SampledColumn]) -> bool:
     """Whether a column is exactly the likeliest class of the scores, a cut of one of them, or a copy of one."""
     if not column.labels:
         return column.numeric and any(same_numbers(column.values, score.values) for score in scores)
@@ -84,7 +84,7 @@ def follows_from(column: Column, scores: list[Column]) -> bool:
     return any(cut_order(column, score) for score in scores[:2])
 
 
-def could_be_confidence(score: Column, predicted: Column) -> bool:
+def could_be_confidence(score: SampledColumn, predicted: SampledColumn) -> bool:
     """Whether the score could be the chance of whichever of two classes was predicted.
 
     At a threshold t, one class is predicted with a chance of t or more, and the other with 1 - t or more.
@@ -95,7 +95,7 @@ def could_be_confidence(score: Column, predicted: Column) -> bool:
     return bool(np.mean(lowest) >= 0.5 - _ROUNDED)
 
 
-def fit_of_class(outcome: Column, label: str, score: Column) -> Fit:
+def fit_of_class(outcome: SampledColumn, label: str, score: SampledColumn) -> Fit:
     rows = outcome.present & score.present
     events, scores = outcome.has(label)[rows], score.values[rows]
     if events.all() or not events.any():
@@ -116,7 +116,7 @@ def _is_too_predictable(events: Array, scores: Array, variances: Array) -> bool:
     return bool(excess > CLEAR * np.sqrt(np.sum(variances * centred**2)) + 0.1 * np.sum(centred**2))
 
 
-def fit_of_amount(outcome: Column, score: Column) -> Fit:
+def fit_of_amount(outcome: SampledColumn, score: SampledColumn) -> Fit:
     rows = outcome.present & score.present
     amounts, scores = outcome.values[rows], score.values[rows]
     if len(amounts) < 3:
@@ -127,7 +127,7 @@ def fit_of_amount(outcome: Column, score: Column) -> Fit:
     return Fit(z, near and r_squared(outcome, score) > 0)
 
 
-def r_squared(outcome: Column, score: Column) -> float:
+def r_squared(outcome: SampledColumn, score: SampledColumn) -> float:
     rows = outcome.present & score.present
     amounts, scores = outcome.values[rows], score.values[rows]
     if len(amounts) < 3 or not np.ptp(amounts):

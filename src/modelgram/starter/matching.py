@@ -9,7 +9,7 @@ from ..grammar.study.labels import obvious_event
 from ..grammar.study.predicted import words_of
 from . import evidence, names
 from .evidence import CLEAR, Fit
-from .sample import Column
+from .sample import SampledColumn
 
 NO_CLASS = ""
 """In place of a class, for the score of an amount or of an event that the user has yet to name."""
@@ -18,8 +18,8 @@ _OTHER_SPELLINGS = {"1": ["1", "1.0", "true"], "0": ["0", "0.0", "false"]}
 
 @dataclass(frozen=True)
 class Match:
-    outcome: Column
-    scores: dict[str, Column] = field(default_factory=dict)
+    outcome: SampledColumn
+    scores: dict[str, SampledColumn] = field(default_factory=dict)
     """By the canonical label of their class."""
     fit: Fit = field(default_factory=Fit)
     doubt: str = ""
@@ -29,7 +29,7 @@ class Match:
     """Whether the scores' names, or a predicted class, tie the scores to the outcome's labels."""
 
 
-def match(outcome: Column, scores: list[Column], predicted: list[Column]) -> Match:
+def match(outcome: SampledColumn, scores: list[SampledColumn], predicted: list[SampledColumn]) -> Match:
     if not all(score.numeric for score in scores):
         return Match(outcome, doubt="It cannot be read as numbers, or two columns have its name. Mend the data first.")
     if len(outcome.distinct) < 2:
@@ -44,7 +44,7 @@ def match(outcome: Column, scores: list[Column], predicted: list[Column]) -> Mat
     return Match(outcome, doubt="Several classes need a score each. Or give one score, and `positive` for its event.")
 
 
-def _match_amount(outcome: Column, score: Column) -> Match:
+def _match_amount(outcome: SampledColumn, score: SampledColumn) -> Match:
     found = Match(outcome, {NO_CLASS: score}, evidence.fit_of_amount(outcome, score), amount=True)
     out_of_range = score.within_0_and_1 and not (outcome.within_0_and_1 or outcome.whole)
     # A prediction of the logarithm is far too small, however well it ranks.
@@ -60,7 +60,7 @@ def _match_amount(outcome: Column, score: Column) -> Match:
     return found
 
 
-def _match_event(outcome: Column, score: Column, predicted: list[Column]) -> Match:
+def _match_event(outcome: SampledColumn, score: SampledColumn, predicted: list[SampledColumn]) -> Match:
     """One score, for an outcome of two classes."""
     cuts = [order for column in predicted if (order := evidence.cut_order(column, score))]
     never_below_half = score.probability and score.distinct[0] >= 0.5
@@ -78,17 +78,17 @@ def _match_event(outcome: Column, score: Column, predicted: list[Column]) -> Mat
     return found
 
 
-def _for_the_event(outcome: Column, label: str, score: Column) -> dict[str, Column]:
+def _for_the_event(outcome: SampledColumn, label: str, score: SampledColumn) -> dict[str, SampledColumn]:
     """The chance of `no` is turned into the chance of `yes`. Any other class can be the event as it is."""
     event = obvious_event(outcome.labels)
     if event in (None, label):
         return {label: score}
     if score.within_0_and_1:
-        return {str(event): Column("p", "number", 1 - score.values, f"1 - {score.sql}")}
+        return {str(event): SampledColumn("p", "number", 1 - score.values, f"1 - {score.sql}")}
     return {str(event): score}
 
 
-def _match_confidence(outcome: Column, score: Column, predicted: Column, certain: bool) -> Match:
+def _match_confidence(outcome: SampledColumn, score: SampledColumn, predicted: SampledColumn, certain: bool) -> Match:
     """Turns the chance of the predicted class into the chance of each class."""
     event = obvious_event(outcome.labels)
     chances = {}
@@ -101,7 +101,7 @@ def _match_confidence(outcome: Column, score: Column, predicted: Column, certain
             cases.append(f"when {_is_class(predicted, other)} then {chance}")
         name = "p" if event else f"p_{names.squeezed(label)}"
         # Rounding keeps 1 - 0.7 tied with 0.3.
-        chances[label] = Column(name, "number", values.round(12), f"round(case {' '.join(cases)} end, 12)")
+        chances[label] = SampledColumn(name, "number", values.round(12), f"round(case {' '.join(cases)} end, 12)")
     found = replace(_with_scores(outcome, chances), named=True)
     as_it_is = max(abs(evidence.fit_of_class(outcome, label, score).z) for label in outcome.labels)
     if not certain and found.fit.z <= as_it_is:
@@ -109,13 +109,13 @@ def _match_confidence(outcome: Column, score: Column, predicted: Column, certain
     return found
 
 
-def _is_class(column: Column, label: str) -> str:
+def _is_class(column: SampledColumn, label: str) -> str:
     if column.kind == "text":
         return " or ".join(f"{column.sql} = {sql.text(spelling)}" for spelling in column.labels[label])
     return f"{column.sql} = {column.spelling(label)}"
 
 
-def _match_classes(outcome: Column, scores: list[Column], predicted: list[Column]) -> Match:
+def _match_classes(outcome: SampledColumn, scores: list[SampledColumn], predicted: list[SampledColumn]) -> Match:
     """A score for each class."""
     if by_name := _classes_by_name(outcome, scores):
         found = _with_scores(outcome, by_name, least_z=-2)
@@ -130,7 +130,7 @@ def _match_classes(outcome: Column, scores: list[Column], predicted: list[Column
     return _match_by_values(outcome, scores)
 
 
-def _match_by_values(outcome: Column, scores: list[Column]) -> Match:
+def _match_by_values(outcome: SampledColumn, scores: list[SampledColumn]) -> Match:
     """For scores that only have numbers, as scikit-learn's do, or names that are not the classes'."""
     doubt = "Which class is each score for?"
     by_mean = {max(outcome.labels, key=lambda label: _mean_in(outcome, label, score)): score for score in scores}
@@ -143,12 +143,12 @@ def _match_by_values(outcome: Column, scores: list[Column]) -> Match:
     return replace(found, doubt=doubt)
 
 
-def _mean_in(outcome: Column, label: str, score: Column) -> float:
+def _mean_in(outcome: SampledColumn, label: str, score: SampledColumn) -> float:
     values = score.values[outcome.has(label) & score.present]
     return float(values.mean()) if len(values) else 0.0
 
 
-def _with_scores(outcome: Column, scores: dict[str, Column], least_z: float = 0) -> Match:
+def _with_scores(outcome: SampledColumn, scores: dict[str, SampledColumn], least_z: float = 0) -> Match:
     """Scores whose classes are settled, unless they fall as their class becomes likelier."""
     event = obvious_event(outcome.labels)
     if event in scores:
@@ -161,7 +161,7 @@ def _with_scores(outcome: Column, scores: dict[str, Column], least_z: float = 0)
     return Match(outcome, scores, fit)
 
 
-def _classes_by_prediction(predicted: Column, scores: list[Column]) -> dict[str, Column]:
+def _classes_by_prediction(predicted: SampledColumn, scores: list[SampledColumn]) -> dict[str, SampledColumn]:
     """Two classes may have been parted at any threshold, and more by the highest score."""
     if len(scores) > 2:
         return evidence.likeliest_scores(predicted, scores)
@@ -169,17 +169,17 @@ def _classes_by_prediction(predicted: Column, scores: list[Column]) -> dict[str,
     return dict(zip(order, scores, strict=True)) if len(order) == 2 else {}
 
 
-def _contradicts(predicted: Column, scores: dict[str, Column]) -> bool:
+def _contradicts(predicted: SampledColumn, scores: dict[str, SampledColumn]) -> bool:
     implied = _classes_by_prediction(predicted, list(scores.values()))
     return any(scores[label] is not score for label, score in implied.items())
 
 
-def _spellings(outcome: Column, label: str) -> list[str]:
+def _spellings(outcome: SampledColumn, label: str) -> list[str]:
     spellings = _OTHER_SPELLINGS.get(label, [outcome.spelling(label).casefold()])
     return [*spellings, f"{label}.0"] if outcome.numeric else spellings
 
 
-def _classes_by_name(outcome: Column, scores: list[Column]) -> dict[str, Column]:
+def _classes_by_name(outcome: SampledColumn, scores: list[SampledColumn]) -> dict[str, SampledColumn]:
     """The score of each class, where the names are one pattern around the labels, as in `.pred_yes` and `.pred_no`."""
     if not 1 < len(outcome.labels) <= len(scores):
         return {}
@@ -195,7 +195,7 @@ def _classes_by_name(outcome: Column, scores: list[Column]) -> dict[str, Column]
     return {}
 
 
-def _patterns(spellings: list[str], scores: dict[str, Column]) -> dict[tuple[str, str], Column]:
+def _patterns(spellings: list[str], scores: dict[str, SampledColumn]) -> dict[tuple[str, str], SampledColumn]:
     """Each score whose name holds the label, under what comes before and after the label."""
     found = {}
     for name, score in scores.items():
@@ -206,12 +206,12 @@ def _patterns(spellings: list[str], scores: dict[str, Column]) -> dict[tuple[str
     return found
 
 
-def _may_be_positions(outcome: Column, found: dict[str, Column], scores: list[Column]) -> bool:
+def _may_be_positions(outcome: SampledColumn, found: dict[str, SampledColumn], scores: list[SampledColumn]) -> bool:
     """With a score left over, `proba_1` may be for the second class and not for the class 1."""
     return outcome.numeric and len(found) < len(scores) and "0" not in found
 
 
-def _class_in_name(outcome: Column, score: Column) -> str | None:
+def _class_in_name(outcome: SampledColumn, score: SampledColumn) -> str | None:
     """The label that a lone score is named for. Of `default` and `no default`, `p_no_default` is the second's."""
     name = f" {' '.join(words_of(score.name))} "
     lengths = {}

@@ -11,8 +11,8 @@ from . import evidence, names
 from .evidence import CLEAR
 from .matching import Match, match
 from .names import OutcomeRank, ScoreRank
-from .outputs import Output
-from .sample import Column
+from .outputs import ModelOutput
+from .sample import SampledColumn
 
 _ENOUGH_ROWS = 50
 """With fewer, even a good model's association with its outcome may not be clear."""
@@ -28,13 +28,13 @@ class Candidate:
     """Whether its labels are not those of the predicted class."""
 
     @property
-    def column(self) -> Column:
+    def column(self) -> SampledColumn:
         return self.match.outcome
 
 
 def possible_outcomes(
-    columns: list[Column], outputs: list[Output], predicted: list[Column]
-) -> dict[Column, OutcomeRank]:
+    columns: list[SampledColumn], outputs: list[ModelOutput], predicted: list[SampledColumn]
+) -> dict[SampledColumn, OutcomeRank]:
     """The columns that could be the outcome, with the likeliest names first."""
     scores = [score for output in outputs if output.rank for score in output.scores]
     score_names = [score.name for score in scores[:10]]
@@ -56,7 +56,7 @@ def possible_outcomes(
     return dict(sorted(ranks.items(), key=lambda item: (-item[1], _is_sas_copy(item[0]), len(item[0].labels) != 2)))
 
 
-def is_identifier(column: Column) -> bool:
+def is_identifier(column: SampledColumn) -> bool:
     if names.says_identifier(column.name) and len(column.distinct) > 2:
         return True
     if not column.whole or len(column.values) < 3:
@@ -66,11 +66,11 @@ def is_identifier(column: Column) -> bool:
     return bool(np.all(steps == 1) or (names.squeezed(column.name) == "obs" and np.all(steps > 0)))
 
 
-def _is_sas_copy(column: Column) -> bool:
+def _is_sas_copy(column: SampledColumn) -> bool:
     return column.name.startswith("F_") or column.name == "_FROM_"
 
 
-def outcome_by_name(ranks: dict[Column, OutcomeRank]) -> Column | None:
+def outcome_by_name(ranks: dict[SampledColumn, OutcomeRank]) -> SampledColumn | None:
     """Where there is no one score to set it against: the only column that is named as an outcome."""
     highest = max(ranks.values(), default=OutcomeRank.NONE)
     named = [column for column, rank in ranks.items() if rank == highest]
@@ -82,11 +82,13 @@ def outcome_by_name(ranks: dict[Column, OutcomeRank]) -> Column | None:
     return named[0]
 
 
-def _has_obvious_event(column: Column) -> bool:
+def _has_obvious_event(column: SampledColumn) -> bool:
     return bool(column.labels and obvious_event(column.labels))
 
 
-def candidates_for(output: Output, ranks: dict[Column, OutcomeRank], predicted: list[Column]) -> list[Candidate]:
+def candidates_for(
+    output: ModelOutput, ranks: dict[SampledColumn, OutcomeRank], predicted: list[SampledColumn]
+) -> list[Candidate]:
     """Each possible outcome set against the scores, the likeliest first."""
     scores = [score for score in output.scores if score.numeric]
     found = []
@@ -110,21 +112,21 @@ def _likeliest_first(candidate: Candidate) -> tuple[float, ...]:
     return -candidate.rank, candidate.follows, candidate.other_classes, not fit.calibrated, -round(fit.z, 6)
 
 
-def _has_other_classes(column: Column, predicted: list[Column]) -> bool:
+def _has_other_classes(column: SampledColumn, predicted: list[SampledColumn]) -> bool:
     """Whether it has labels, and none of those that were predicted."""
     if not column.labels or not predicted:
         return False
     return all(column.labels.keys().isdisjoint(other.labels) for other in predicted)
 
 
-def _is_of_another_kind(matched: Match, scores: list[Column]) -> bool:
+def _is_of_another_kind(matched: Match, scores: list[SampledColumn]) -> bool:
     """Whether it is plainly no outcome for these scores, as `days_in_default` is none for a probability."""
     outcome = matched.outcome
     many_numbers = outcome.numeric and len(outcome.distinct) > 10
     return many_numbers and not matched.fit.z and all(score.within_0_and_1 for score in scores)
 
 
-def choose(candidates: list[Candidate], output: Output) -> Match | None:
+def choose(candidates: list[Candidate], output: ModelOutput) -> Match | None:
     """The outcome, if one candidate is plainly it."""
     if not candidates:
         return None
@@ -158,7 +160,7 @@ def _best_of_its_copies(candidates: list[Candidate]) -> Candidate:
     return replace(best, rank=first.rank)
 
 
-def _is_copy(one: Column, other: Column) -> bool:
+def _is_copy(one: SampledColumn, other: SampledColumn) -> bool:
     if one is other:
         return True
     if one.numeric and other.numeric and len(one.distinct) > 2:
@@ -232,7 +234,7 @@ def _predicts(matched: Match) -> bool:
     return matched.amount and all(evidence.r_squared(matched.outcome, s) > 0 for s in matched.scores.values())
 
 
-def _with_unnamed_score(best: Candidate, rivals: list[Candidate], output: Output) -> Match | None:
+def _with_unnamed_score(best: Candidate, rivals: list[Candidate], output: ModelOutput) -> Match | None:
     """A column between 0 and 1 may be any share or rate, so it must be all that the data has to offer."""
     if not best.rank or not _name_holds(best, rivals):
         return None
@@ -242,7 +244,7 @@ def _with_unnamed_score(best: Candidate, rivals: list[Candidate], output: Output
     return replace(best.match, doubt=best.match.doubt or "Its name does not say that it is one.")
 
 
-def _is_label_as_score(best: Candidate, output: Output) -> bool:
+def _is_label_as_score(best: Candidate, output: ModelOutput) -> bool:
     """Whether `Label` is the truth after all: a predicted amount varies less than its outcome."""
     (score, *_), outcome = output.scores, best.column
     if score.name != "Label":

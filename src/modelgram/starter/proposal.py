@@ -5,26 +5,26 @@ from dataclasses import dataclass, field, replace
 from ..grammar.study.labels import obvious_event
 from . import names, outcomes, tallies
 from .matching import NO_CLASS, Match
-from .outputs import Output, find_outputs, likeliest_outputs, predicted_classes
-from .sample import Column
+from .outputs import ModelOutput, find_outputs, likeliest_outputs, predicted_classes
+from .sample import SampledColumn
 
 
 @dataclass(frozen=True)
 class Question:
     text: str
-    candidates: list[Column]
+    candidates: list[SampledColumn]
     key: str
     """The key of the spec that takes the answer."""
 
 
 @dataclass(frozen=True)
 class Proposal:
-    outcome: Column | None = None
+    outcome: SampledColumn | None = None
     amount: bool = False
-    scores: dict[str, Column] = field(default_factory=dict)
+    scores: dict[str, SampledColumn] = field(default_factory=dict)
     """By the canonical label of their class, or under `NO_CLASS`."""
-    weight: Column | None = None
-    exposure: Column | None = None
+    weight: SampledColumn | None = None
+    exposure: SampledColumn | None = None
     questions: list[Question] = field(default_factory=list)
     """While there is one, the spec is written so that it does not build."""
 
@@ -42,7 +42,7 @@ class Proposal:
         return not self.questions and not self.needs_event
 
 
-def propose(columns: list[Column]) -> Proposal:
+def propose(columns: list[SampledColumn]) -> Proposal:
     predicted = predicted_classes(columns)
     likeliest = likeliest_outputs(find_outputs(columns, predicted))
     ranks = outcomes.possible_outcomes(columns, likeliest, predicted)
@@ -63,11 +63,13 @@ def propose(columns: list[Column]) -> Proposal:
     return _ask_about_mixing(_ask_about_weights(chosen, columns), columns)
 
 
-def _is_plain_amount(outcome: Column | None) -> bool:
+def _is_plain_amount(outcome: SampledColumn | None) -> bool:
     return outcome is not None and outcome.numeric and len(outcome.distinct) > 10
 
 
-def _without_a_score(columns: list[Column], outputs: list[Output], ranks: dict[Column, names.OutcomeRank]) -> Proposal:
+def _without_a_score(
+    columns: list[SampledColumn], outputs: list[ModelOutput], ranks: dict[SampledColumn, names.OutcomeRank]
+) -> Proposal:
     outcome = outcomes.outcome_by_name(ranks)
     scores = [score for output in outputs for score in output.scores]
     if not scores:
@@ -79,7 +81,7 @@ def _without_a_score(columns: list[Column], outputs: list[Output], ranks: dict[C
     return Proposal(outcome, _is_plain_amount(outcome), questions=questions)
 
 
-def _without_an_outcome(candidates: list[outcomes.Candidate], output: Output) -> Proposal:
+def _without_an_outcome(candidates: list[outcomes.Candidate], output: ModelOutput) -> Proposal:
     """The score is asked for too, since the class that it is for depends on the outcome."""
     text = "Which column is the outcome?"
     if not candidates:
@@ -94,7 +96,7 @@ def _without_an_outcome(candidates: list[outcomes.Candidate], output: Output) ->
     )
 
 
-def _of_tally(tally: tallies.Tally, score: Column) -> Proposal:
+def _of_tally(tally: tallies.AggregatedTable, score: SampledColumn) -> Proposal:
     if tally.event:
         return Proposal(tally.outcome, scores={tally.event: score}, weight=tally.cases)
     proposal = Proposal(tally.outcome, amount=True, scores={NO_CLASS: score})
@@ -103,7 +105,7 @@ def _of_tally(tally: tallies.Tally, score: Column) -> Proposal:
     return replace(proposal, weight=tally.cases)
 
 
-def _ask_about_weights(chosen: Match, columns: list[Column]) -> Proposal:
+def _ask_about_weights(chosen: Match, columns: list[SampledColumn]) -> Proposal:
     proposal = Proposal(chosen.outcome, chosen.amount, chosen.scores)
     others = [column for column in columns if column is not chosen.outcome and column not in chosen.scores.values()]
     weights = tallies.possible_weights(others, chosen.outcome)
@@ -116,7 +118,7 @@ def _ask_about_weights(chosen: Match, columns: list[Column]) -> Proposal:
     return replace(proposal, questions=[Question(text, weights, "weight")])
 
 
-def _ask_about_mixing(proposal: Proposal, columns: list[Column]) -> Proposal:
+def _ask_about_mixing(proposal: Proposal, columns: list[SampledColumn]) -> Proposal:
     mixing = tallies.mixing_columns(columns)
     if not mixing:
         return proposal

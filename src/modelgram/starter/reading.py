@@ -10,15 +10,14 @@ from ..grammar.engines import sql
 from ..grammar.engines.engine import Engine, one_row
 from ..grammar.errors import Problems
 from ..grammar.read import cells, sources, totals
-from ..grammar.read.column import Column as StoredColumn
-from ..grammar.read.column import Use
+from ..grammar.read.column import Column, Use
 from ..grammar.read.columns import Columns
 from ..grammar.read.connection import connect
 from ..grammar.read.derived import Expressions
 from ..grammar.read.parts import Loaded, Stack
 from ..grammar.read.stored import InputTable
 from ..grammar.spec.source import Data
-from .sample import MOST_CLASSES, Column
+from .sample import MOST_CLASSES, SampledColumn
 
 _MOST_ROWS = 100_000
 _MOST_CELLS = 5_000_000
@@ -38,7 +37,7 @@ class _Sampling(Stack):
         return replace(loaded, relation=self._engine.define(query, keep=True))
 
 
-def read_sample(path: str) -> list[Column]:
+def read_sample(path: str) -> list[SampledColumn]:
     """Every column, typed as `build` types it, for a sample of the rows."""
     data, problems = Data(path=path), Problems()
     source = sources.from_spec(data, Path(), on_spark=False)
@@ -51,19 +50,20 @@ def read_sample(path: str) -> list[Column]:
         readable = {name: own for name in names if (own := columns.get(name)) and own.kind != "other"}
         found = _values(engine, columns.relation, readable)
     blanks = np.full(len(next(iter(found.values())).values) if found else 0, None)
-    return [found.get(name) or Column(name, "unread", blanks) for name in names]
+    return [found.get(name) or SampledColumn(name, "unread", blanks) for name in names]
 
 
-def _values(engine: Engine, relation: str, columns: dict[str, StoredColumn]) -> dict[str, Column]:
+def _values(engine: Engine, relation: str, columns: dict[str, Column]) -> dict[str, SampledColumn]:
     total = totals.condition(engine, relation, [column for column in columns.values() if column.kind == "number"])
     selected = {f"v{index}": _sampled(column) for index, column in enumerate(columns.values())}
     table = engine.table(sql.select(selected or {"one": "1"}, relation, f"NOT {total or 'FALSE'}"))
     return {
-        name: Column(name, own.kind, table[alias]) for (name, own), alias in zip(columns.items(), selected, strict=True)
+        name: SampledColumn(name, own.kind, table[alias])
+        for (name, own), alias in zip(columns.items(), selected, strict=True)
     }
 
 
-def _sampled(column: StoredColumn) -> str:
+def _sampled(column: Column) -> str:
     if column.kind == "list":
         return f"CASE WHEN len({column.value}) <= {MOST_CLASSES} THEN TRY_CAST({column.value} AS DOUBLE[]) END"
     return cells.available(column.key) if column.kind == "text" else column.key

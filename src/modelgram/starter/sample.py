@@ -17,7 +17,7 @@ _PRINTED_LIST = re.compile(rf"\[\s*{_NUMBER}(?:\s*,\s*{_NUMBER})+\s*\]")
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class SampledColumn:
     name: str
     kind: str
     """`number`, `text`, `boolean`, `date`, `list`, or `unread` for one that a spec could not use as it is."""
@@ -85,12 +85,12 @@ class Column:
         return stored if isinstance(stored, str) else label
 
 
-def tidy(columns: list[Column]) -> list[Column]:
+def tidy(columns: list[SampledColumn]) -> list[SampledColumn]:
     """The columns with each list of scores taken apart."""
     return [part for column in columns for part in _taken_apart(column)]
 
 
-def _taken_apart(column: Column) -> list[Column]:
+def _taken_apart(column: SampledColumn) -> list[SampledColumn]:
     """A column for each element of a list of scores, named for its class: `probability[2]` is `probability_1`."""
     if not names.score_rank(column.name):
         return [] if column.kind == "list" else [column]
@@ -103,10 +103,10 @@ def _taken_apart(column: Column) -> list[Column]:
         return [column]
     widths = set(map(len, lists))
     if len(widths) != 1 or not 0 < max(widths) <= MOST_CLASSES:
-        return [Column(column.name, "unread", np.full(len(column.values), None))]
+        return [SampledColumn(column.name, "unread", np.full(len(column.values), None))]
     elements = np.full((len(column.values), max(widths)), np.nan)
     elements[column.present] = np.array(lists, dtype=float)
     return [
-        Column(f"{column.name}_{index}", "number", values, f"{source}[{index + 1}]")
+        SampledColumn(f"{column.name}_{index}", "number", values, f"{source}[{index + 1}]")
         for index, values in enumerate(elements.T)
     ]

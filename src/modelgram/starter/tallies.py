@@ -8,7 +8,7 @@ from ..grammar.common.tables import Array
 from ..grammar.study.labels import obvious_event
 from ..grammar.study.predicted import words_of
 from . import names
-from .sample import Column
+from .sample import SampledColumn
 
 _FEW_ROWS = 100
 _MOST_OFF = 5
@@ -19,17 +19,17 @@ _SAMPLE_NAMES = [{word} for word in _TRAINING | _TEST]
 
 
 @dataclass(frozen=True)
-class Tally:
+class AggregatedTable:
     """A table in which each row stands for many cases."""
 
-    outcome: Column
+    outcome: SampledColumn
     """The events' rate, their number, or the class of the row's cases."""
-    cases: Column
+    cases: SampledColumn
     event: str | None = None
     """The label of the event, where the outcome is a class."""
 
 
-def find_tally(columns: list[Column], score: Column) -> Tally | None:
+def find_tally(columns: list[SampledColumn], score: SampledColumn) -> AggregatedTable | None:
     if not score.probability:
         return None
     others = [column for column in columns if not names.score_rank(column.name) and column is not score]
@@ -37,7 +37,7 @@ def find_tally(columns: list[Column], score: Column) -> Tally | None:
     return _frequencies(others, score) or _totals(numbers, score)
 
 
-def _totals(columns: list[Column], score: Column) -> Tally | None:
+def _totals(columns: list[SampledColumn], score: SampledColumn) -> AggregatedTable | None:
     """A row for each grade, with its number of cases and the rate or number of events among them."""
     observed = [column for column in columns if names.says_observed(column.name) and not names.says_count(column.name)]
     rates = [column for column in observed if column.probability]
@@ -48,31 +48,31 @@ def _totals(columns: list[Column], score: Column) -> Tally | None:
     if cases is None or len(rates) > 1 or len(events) > 1:
         return None
     if events and _counts_events(events[0], cases, score):
-        return Tally(events[0], cases)
+        return AggregatedTable(events[0], cases)
     if rates and not events and _is_rate_of(rates[0], cases) and _is_near(rates[0].values, score.values):
-        return Tally(rates[0], cases)
+        return AggregatedTable(rates[0], cases)
     return None
 
 
-def _cases(columns: list[Column], events: list[Column]) -> Column | None:
+def _cases(columns: list[SampledColumn], events: list[SampledColumn]) -> SampledColumn | None:
     """The one column that counts each row's cases; or else its events and non-events together."""
     counts = [column for column in columns if column.whole and names.says_count(column.name)]
     if counts:
         return counts[0] if len(counts) == 1 else None
     goods = [column for column in columns if column.whole and names.says_good(column.name)]
     if len(goods) == len(events) == 1:
-        return Column("cases", "number", goods[0].values + events[0].values, f"{goods[0].sql} + {events[0].sql}")
+        return SampledColumn("cases", "number", goods[0].values + events[0].values, f"{goods[0].sql} + {events[0].sql}")
     return None
 
 
-def _counts_events(events: Column, cases: Column, score: Column) -> bool:
+def _counts_events(events: SampledColumn, cases: SampledColumn, score: SampledColumn) -> bool:
     if events.distinct[-1] <= 1 or np.any(events.values > cases.values):
         return False
     # A count of claims beside a count of policies may be scored as a total, and not for each policy.
     return _is_near(events.values, score.values * cases.values) and not _is_near(events.values, score.values, 2)
 
 
-def _is_rate_of(rate: Column, cases: Column) -> bool:
+def _is_rate_of(rate: SampledColumn, cases: SampledColumn) -> bool:
     """Whether the rate is named as one in a short table, or gives a whole number of events in every row."""
     if names.says_rate(rate.name) and len(rate.values) <= _FEW_ROWS:
         return True
@@ -86,7 +86,7 @@ def _is_near(observed: Array, expected: Array, factor: float = _MOST_OFF) -> boo
     return bool(expected_total / factor <= total <= expected_total * factor)
 
 
-def _frequencies(columns: list[Column], score: Column) -> Tally | None:
+def _frequencies(columns: list[SampledColumn], score: SampledColumn) -> AggregatedTable | None:
     """A row for each score and class, with its number of cases."""
     counts = [column for column in columns if column.whole and names.says_count(column.name)]
     outcomes = [column for column in columns if len(column.labels) == 2 and column not in counts]
@@ -99,10 +99,10 @@ def _frequencies(columns: list[Column], score: Column) -> Tally | None:
     if not len(pairs) == rows.sum() >= 1.5 * len(score.distinct):
         return None
     rises = np.cov(events, scores, aweights=weights)[0, 1] > 0
-    return Tally(outcome, cases, event) if rises and _is_near(events * weights, scores * weights) else None
+    return AggregatedTable(outcome, cases, event) if rises and _is_near(events * weights, scores * weights) else None
 
 
-def possible_weights(columns: list[Column], outcome: Column) -> list[Column]:
+def possible_weights(columns: list[SampledColumn], outcome: SampledColumn) -> list[SampledColumn]:
     """The columns that may say how much each row counts for, which changes every number."""
     short = len(outcome.values) <= _FEW_ROWS
     grouped = short and not outcome.labels and names.says_rate(outcome.name)
@@ -117,7 +117,7 @@ def possible_weights(columns: list[Column], outcome: Column) -> list[Column]:
     return found
 
 
-def mixing_columns(columns: list[Column]) -> list[Column]:
+def mixing_columns(columns: list[SampledColumn]) -> list[SampledColumn]:
     """The columns that show the rows to be those of several models, or of training and test together."""
     by_name = {column.name: column for column in columns}
     found = []
@@ -133,13 +133,15 @@ def mixing_columns(columns: list[Column]) -> list[Column]:
     return found
 
 
-def _parts_training_from_test(column: Column) -> bool:
+def _parts_training_from_test(column: SampledColumn) -> bool:
     words = {word for label in column.labels for word in words_of(label)} if column.kind == "text" else set()
     is_flag = len(column.labels) == 2 and set(words_of(column.name)) - {"is", "flag", "set"} in _SAMPLE_NAMES
     return is_flag or bool(words & _TRAINING and words & _TEST)
 
 
-def _tuning_parameters(columns: list[Column], row: Column, resample: Column) -> list[Column]:
+def _tuning_parameters(
+    columns: list[SampledColumn], row: SampledColumn, resample: SampledColumn
+) -> list[SampledColumn]:
     """caret can save each row once for every setting that it tried. The settings come just before `Resample`."""
     if len(set(zip(row.values.tolist(), resample.values.tolist(), strict=True))) == len(row.values):
         return []

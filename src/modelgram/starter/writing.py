@@ -7,7 +7,7 @@ from ..grammar.study.labels import obvious_event
 from .names import score_rank
 from .outcomes import is_identifier
 from .proposal import Proposal, Question
-from .sample import Column
+from .sample import SampledColumn
 
 SCHEMA = "modelgram.schema.json"
 _PLAIN = re.compile(r"\.?[A-Za-z_][\w./-]*")
@@ -16,7 +16,7 @@ _NOT_TEXT = {"null", "true", "false", "yes", "no", "on", "off", ".inf", ".nan"}
 _MOST_LISTED = 12
 
 
-def spec_text(title: str, path: str, proposal: Proposal, columns: list[Column]) -> str:
+def spec_text(title: str, path: str, proposal: Proposal, columns: list[SampledColumn]) -> str:
     derived = _derived_names(proposal, columns)
     sections = [
         [f"# yaml-language-server: $schema={SCHEMA}", f"title: {_text(title)}", *_data(path, derived)],
@@ -52,7 +52,7 @@ def _listed(texts: Iterable[str], most: int = _MOST_LISTED) -> str:
     return f"{shown} and {len(texts) - most:,} more" if len(texts) > most else shown
 
 
-def _derived_names(proposal: Proposal, columns: list[Column]) -> dict[Column, str]:
+def _derived_names(proposal: Proposal, columns: list[SampledColumn]) -> dict[SampledColumn, str]:
     """A name for each column that the spec must make, which hides none of the file's."""
     asked = [column for question in proposal.questions for column in question.candidates[:_MOST_LISTED]]
     taken = {column.name.strip().casefold() for column in columns if not column.expression}
@@ -67,14 +67,14 @@ def _derived_names(proposal: Proposal, columns: list[Column]) -> dict[Column, st
     return derived
 
 
-def _data(path: str, derived: dict[Column, str]) -> list[str]:
+def _data(path: str, derived: dict[SampledColumn, str]) -> list[str]:
     if not derived:
         return [f"data: {_text(path)}"]
     made = [f"    {_text(name)}: {_text(column.expression)}" for column, name in derived.items()]
     return ["data:", f"  path: {_text(path)}", "  columns:", *made]
 
 
-def _question(question: Question, derived: dict[Column, str]) -> list[str]:
+def _question(question: Question, derived: dict[SampledColumn, str]) -> list[str]:
     lines = [f"# {question.text}"]
     if not question.candidates:
         return [*lines, f"# {question.key}: COLUMN"]
@@ -102,7 +102,7 @@ def _outcome(proposal: Proposal) -> list[str]:
     return [heading, "outcome:", f"  column: {_text(outcome.name)}", f"  {option}"]
 
 
-def _score(proposal: Proposal, derived: dict[Column, str]) -> list[str]:
+def _score(proposal: Proposal, derived: dict[SampledColumn, str]) -> list[str]:
     heading = "# The model's prediction. Add `reversed: true` if low scores mean that the event is likelier."
     if question := _asked(proposal, "score"):
         other_ways = "# Or give one for each class, as `score: {CLASS: COLUMN}`; or a saved model, as `model: FILE`."
@@ -119,7 +119,7 @@ def _score(proposal: Proposal, derived: dict[Column, str]) -> list[str]:
     return [heading, *lines]
 
 
-def _weights(proposal: Proposal, derived: dict[Column, str]) -> list[str]:
+def _weights(proposal: Proposal, derived: dict[SampledColumn, str]) -> list[str]:
     if proposal.weight:
         return ["# Each row stands for this many cases.", f"weight: {_text(proposal.weight.name)}"]
     if proposal.exposure:
@@ -128,7 +128,7 @@ def _weights(proposal: Proposal, derived: dict[Column, str]) -> list[str]:
     return []
 
 
-def _suggestions(proposal: Proposal, columns: list[Column]) -> list[str]:
+def _suggestions(proposal: Proposal, columns: list[SampledColumn]) -> list[str]:
     used = [proposal.outcome, proposal.weight, proposal.exposure, *proposal.scores.values()]
     others = [column for column in columns if column not in used and _could_be_field(column)]
     few = [column.name for column in others if len(column.distinct) <= 10]
@@ -156,5 +156,5 @@ def _suggestions(proposal: Proposal, columns: list[Column]) -> list[str]:
     ]
 
 
-def _could_be_field(column: Column) -> bool:
+def _could_be_field(column: SampledColumn) -> bool:
     return len(column.distinct) > 1 and not is_identifier(column) and not score_rank(column.name)
