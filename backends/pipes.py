@@ -1,4 +1,4 @@
-"""Messages between the studio and its caller, each a pickle after its length.
+"""Messages between the worker pool and its caller, each a pickle after its length.
 
 The pipes are unbuffered. A buffer has a lock, which a thread holds while it waits, and a child forked at that moment
 could never close the pipe.

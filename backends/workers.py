@@ -1,4 +1,4 @@
-"""The studio's own process: it reads numbered jobs, shares them among its workers, and writes back each answer."""
+"""The worker pool's own process: it reads numbered jobs, shares them among its workers, and writes back each answer."""
 
 import gc
 import multiprocessing
@@ -43,12 +43,12 @@ def _set_up_process() -> None:
     sys.meta_path.insert(0, _WithoutPyarrow())
 
 
-def _set_up_worker(studio: int, inherited_pipes: list[int]) -> None:
-    """A worker ends when its studio does, however that ends."""
+def _set_up_worker(pool_pid: int, inherited_pipes: list[int]) -> None:
+    """A worker ends when its pool does, however that ends."""
 
     def watch() -> None:
         parent = multiprocessing.parent_process()
-        while parent and (os.getppid() == studio if os.name == "posix" else parent.is_alive()):
+        while parent and (os.getppid() == pool_pid if os.name == "posix" else parent.is_alive()):
             parent.join(0.2)
         os._exit(1)
 

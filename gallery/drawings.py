@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..backends import Drawn, Job
-from ..backends.studio import Studio
+from ..backends.pool import WorkerPool
 from ..grammar.results import Item
 from . import manifest
 from .manifest import Manifest, Output
@@ -18,7 +18,7 @@ class Drawings:
 
     folder: Path
     output: Output
-    studio: Studio
+    pool: WorkerPool
     earlier: Manifest | None
     begun: dict[str, tuple[Item, Future[Drawn]]] = field(default_factory=dict)
     """By a fingerprint of all that the files depend on."""
@@ -30,7 +30,7 @@ class Drawings:
         for backend in self.output.drawn_by:
             job = Job(backend, item.figure, item.stem, self.output.drawn_as)
             key = manifest.fingerprint(manifest.toolchain(), digest, backend, job.stem, job.formats)
-            self.begun[key] = item, self._kept(key) or self.studio.submit(job)
+            self.begun[key] = item, self._kept(key) or self.pool.submit(job)
 
     def _kept(self, key: str) -> Future[Drawn] | None:
         if not self.earlier or not (record := self.earlier.drawings.get(key)):
@@ -49,5 +49,5 @@ class Drawings:
         return future
 
 
-def drawings_for(folder: Path, output: Output, studio: Studio, force: bool) -> Drawings:
-    return Drawings(folder, output, studio, None if force else manifest.read(folder))
+def drawings_for(folder: Path, output: Output, pool: WorkerPool, force: bool) -> Drawings:
+    return Drawings(folder, output, pool, None if force else manifest.read(folder))

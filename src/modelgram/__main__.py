@@ -17,7 +17,7 @@ def main() -> None:
     # Most objects here are made by imports and live to the end, so collecting them early only costs time.
     gc.set_threshold(300_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from .backends.studio import shared
+    from .backends.pool import shared
 
     # Importing plotnine is the longest step of a small build, so it starts before the arguments are even parsed.
     if sys.argv[1:2] == ["build"] and not any(word.startswith(("--backend", "--jobs", "--help")) for word in sys.argv):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from .backends import BackendName, ImageFormat, Job
-from .backends.studio import shared
+from .backends.pool import shared
 from .backends.vegalite.bundle import javascript
 from .gallery import pages, results
 from .gallery.drawings import drawings_for
@@ -149,9 +149,9 @@ class Report:
     ) -> Path:
         """Writes the report into the site at `out`, as `modelgram build` does, and returns its page."""
         output = Output(_among(backends, BackendName), _among(formats, ImageFormat), single_file, markdown)
-        items, studio = self._compiled.items, shared(jobs)
-        studio.prepare_for(sum(bool(item.figure) for item in items) * ("plotnine" in output.drawn_by))
-        drawings = drawings_for(Path(out, self._compiled.name), output, studio, force)
+        items, pool = self._compiled.items, shared(jobs)
+        pool.prepare_for(sum(bool(item.figure) for item in items) * ("plotnine" in output.drawn_by))
+        drawings = drawings_for(Path(out, self._compiled.name), output, pool, force)
         for item in items:
             drawings.begin(item)
         vega = javascript() if "vegalite" in output.backends else None

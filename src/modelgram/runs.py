@@ -127,17 +127,17 @@ def build_site(
 ) -> "Published":
     from concurrent.futures import ThreadPoolExecutor
 
-    from .backends.studio import shared
+    from .backends.pool import shared
     from .backends.vegalite.bundle import javascript
     from .gallery import origins
     from .gallery.drawings import drawings_for
 
-    studio = shared(jobs)
+    pool = shared(jobs)
     if "plotnine" in output.drawn_by:
-        studio.start()
-    drawings = {name: drawings_for(out / name, output, studio, force) for name in named}
-    with progress_bar() as progress, ThreadPoolExecutor(1) as pool:
-        vega = pool.submit(javascript) if "vegalite" in output.backends else None
+        pool.start()
+    drawings = {name: drawings_for(out / name, output, pool, force) for name in named}
+    with progress_bar() as progress, ThreadPoolExecutor(1) as bundler:
+        vega = bundler.submit(javascript) if "vegalite" in output.backends else None
         reports = run.compile(named, lambda name: drawings[name].begin, progress)
         from .gallery.publish import publish
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from support import SPECS, contents, loans
 
-from modelgram.backends import studio
+from modelgram.backends import pool
 from modelgram.gallery import manifest
 
 HEAD = "data: d*.csv\noutcome: y\n"
@@ -15,8 +15,8 @@ HEAD = "data: d*.csv\noutcome: y\n"
 @pytest.fixture
 def rebuild(here, cli, monkeypatch):
     """Builds again, checks the site against a fresh one, and gives the figures that were drawn."""
-    drawn, real = [], studio.render
-    monkeypatch.setattr(studio, "render", lambda job: drawn.append(job.stem) or real(job))
+    drawn, real = [], pool.render
+    monkeypatch.setattr(pool, "render", lambda job: drawn.append(job.stem) or real(job))
 
     def run(*options):
         drawn.clear()

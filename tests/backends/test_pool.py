@@ -13,7 +13,7 @@ from support import SPECS, contents, example
 
 from modelgram import SpecError
 from modelgram.backends import Job
-from modelgram.backends.studio import Studio
+from modelgram.backends.pool import WorkerPool
 
 
 def jobs():
@@ -23,8 +23,8 @@ def jobs():
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_workers_draw_what_one_process_does(monkeypatch, method):
     monkeypatch.setenv("MODELGRAM_START_METHOD", method)
-    with closing(Studio(2)) as studio:
-        assert studio.draw(jobs()) == Studio(1).draw(jobs())
+    with closing(WorkerPool(2)) as pool:
+        assert pool.draw(jobs()) == WorkerPool(1).draw(jobs())
 
 
 def test_a_script_with_no_main_guard_runs_once(here):
@@ -45,14 +45,14 @@ def test_a_script_with_no_main_guard_runs_once(here):
 
 
 def test_a_worker_that_dies_is_reported_and_the_next_drawing_works():
-    with closing(Studio(2)) as studio:
-        studio.start()
-        first, *rest = map(studio.submit, jobs() * 4)
+    with closing(WorkerPool(2)) as pool:
+        pool.start()
+        first, *rest = map(pool.submit, jobs() * 4)
         first.result()
-        max(psutil.Process(studio._connection.process.pid).children(), key=lambda child: child.memory_info().rss).kill()
+        max(psutil.Process(pool._connection.process.pid).children(), key=lambda child: child.memory_info().rss).kill()
         with pytest.raises(SpecError, match="died"):
             [future.result() for future in rest]
-        assert len(studio.draw(jobs())) == 3
+        assert len(pool.draw(jobs())) == 3
 
 
 def run_script(text):
@@ -68,7 +68,7 @@ report = mg.build(spec, data={str(SPECS / "data" / "synthetic-leads.csv.gz")!r})
     assert ran.returncode == 0, ran.stderr
 
 
-def test_a_forked_child_draws_and_leaves_the_parents_studio_alone(here):
+def test_a_forked_child_draws_and_leaves_the_parents_pool_alone(here):
     run_script("""
         report.save("before", jobs=2)
         if os.fork() == 0:
@@ -96,8 +96,8 @@ def test_threads_never_touch_the_callers_matplotlib(here):
             lambda: report["lift"].plot,
             lambda: report["gains"].plot,
         ]
-        with ThreadPoolExecutor(len(tasks)) as pool:
-            futures = list(map(pool.submit, tasks))
+        with ThreadPoolExecutor(len(tasks)) as threads:
+            futures = list(map(threads.submit, tasks))
             while wait(futures, 0.01).not_done:
                 assert mpl.rcParams["font.size"] == 23
         assert [future.exception() for future in futures] == [None] * len(tasks)
@@ -117,25 +117,25 @@ def test_pyarrow_is_hidden_as_if_it_were_not_installed():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_spawned_workers_do_not_share_the_pipe_that_the_studio_waits_on(monkeypatch):
+def test_spawned_workers_do_not_share_the_pipe_that_the_pool_waits_on(monkeypatch):
     monkeypatch.setenv("MODELGRAM_START_METHOD", "spawn")
-    with closing(Studio(2)) as studio:
-        studio.start()
-        studio.draw(jobs()[:1])
-        process = psutil.Process(studio._connection.process.pid)
+    with closing(WorkerPool(2)) as pool:
+        pool.start()
+        pool.draw(jobs()[:1])
+        process = psutil.Process(pool._connection.process.pid)
         assert {os.readlink(f"/proc/{own.pid}/fd/0") for own in [process, *process.children()]} == {os.devnull}
 
 
 def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
-    assert [Studio(count).workers for count in (8, 128)] == [8, 61]
+    assert [WorkerPool(count).workers for count in (8, 128)] == [8, 61]
 
 
 @pytest.mark.parametrize(("number", "drawn"), [(signal.SIGTERM, 1), (signal.SIGHUP, 0)])
 def test_no_process_outlives_a_caller_that_is_told_to_end(number, drawn):
     code = (
-        "import pickle, sys; from modelgram.backends.studio import shared\n"
-        "studio = shared(2); studio.start(); studio.draw(pickle.load(sys.stdin.buffer))\n"
+        "import pickle, sys; from modelgram.backends.pool import shared\n"
+        "pool = shared(2); pool.start(); pool.draw(pickle.load(sys.stdin.buffer))\n"
         "print(flush=True); sys.stdin.read()"
     )
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as caller:

@@ -1,8 +1,8 @@
 """Draws on every core.
 
-The studio is a fresh interpreter, so nothing of the caller's is forked or imported again: it is as safe in a notebook,
-or in a script with no main guard, as on the command line. It can be started before there is anything to draw, and then
-imports plotnine while the caller reads the data.
+The worker pool runs in a fresh interpreter, so nothing of the caller's is forked or imported again: it is as safe in a
+notebook, or in a script with no main guard, as on the command line. It can be started before there is anything to draw,
+and then imports plotnine while the caller reads the data.
 """
 
 import atexit
@@ -26,8 +26,8 @@ _MOST_WORKERS_ON_WINDOWS = 61
 """`ProcessPoolExecutor` refuses more there."""
 
 
-class _Connection:
-    """One studio process, with a thread that sends it jobs and one that takes its answers."""
+class _PoolProcess:
+    """The pool's process, with a thread that sends it jobs and one that takes its answers."""
 
     def __init__(self, workers: int) -> None:
         # `-P` keeps the working folder, where a stranger's spec may lie, off the path.
@@ -77,14 +77,14 @@ class _Connection:
                 future.set_exception(SpecError(_DIED))
 
     def close(self) -> None:
-        """An idle studio ends when it is told to; any other is not waited for."""
+        """An idle pool ends when it is told to; any other is not waited for."""
         self._outbox.put(None)
         if self._waiting or not self._answered:
             self.process.kill()
         self.process.wait()
 
     def disown(self) -> None:
-        """In a forked child, lets go of the parent's studio. Open pipes here would keep it alive after the parent."""
+        """In a forked child, lets go of the parent's pool. Open pipes here would keep it alive after the parent."""
         assert self.process.stdin and self.process.stdout
         self.process.stdin.close()
         self.process.stdout.close()
@@ -92,28 +92,28 @@ class _Connection:
         self.process.poll()
 
 
-class Studio:
+class WorkerPool:
     """Any thread may use it, and so may a forked child."""
 
     def __init__(self, workers: int | None = None) -> None:
         self.workers = max(workers or _cores(), 1)
         if sys.platform == "win32":
             self.workers = min(self.workers, _MOST_WORKERS_ON_WINDOWS)
-        self._connection: _Connection | None = None
+        self._connection: _PoolProcess | None = None
         self._lock = threading.Lock()
-        _studios.add(self)
+        _pools.add(self)
 
     def start(self) -> None:
         if self.workers > 1 or self._connection:
             self._connect()
 
-    def _connect(self) -> _Connection:
+    def _connect(self) -> _PoolProcess:
         with self._lock:
             if self._connection and self._connection.alive:
                 return self._connection
             if self._connection:
                 self._connection.close()
-            self._connection = _Connection(self.workers)
+            self._connection = _PoolProcess(self.workers)
             return self._connection
 
     def close(self) -> None:
@@ -157,24 +157,24 @@ def _cores() -> int:
     return os.cpu_count() or 1
 
 
-_studios: WeakSet[Studio] = WeakSet()
-_shared: dict[int | None, Studio] = {}
+_pools: WeakSet[WorkerPool] = WeakSet()
+_shared: dict[int | None, WorkerPool] = {}
 
 
-def shared(workers: int | None) -> Studio:
-    """A studio that lasts as long as this process, so that only the first drawing waits for it to start."""
-    return _shared.setdefault(workers, Studio(workers))
+def shared(workers: int | None) -> WorkerPool:
+    """A pool that lasts as long as this process, so that only the first drawing waits for it to start."""
+    return _shared.setdefault(workers, WorkerPool(workers))
 
 
 @atexit.register
 def _close_shared() -> None:
-    for studio in list(_shared.values()):
-        studio.close()
+    for pool in list(_shared.values()):
+        pool.close()
 
 
 def _after_fork() -> None:
-    for studio in _studios:
-        studio.after_fork()
+    for pool in _pools:
+        pool.after_fork()
 
 
 if hasattr(os, "register_at_fork"):
