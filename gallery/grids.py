@@ -63,8 +63,10 @@ def _side_by_side(columns: dict[str, list[str]]) -> Grid:
     """A table of metrics, with a column for each model and for each difference from the first."""
     cells: dict[tuple[str, bool], dict[str, str]] = {}
     for row, (model, metric) in enumerate(zip(columns["model"], columns["description"], strict=True)):
-        ends = columns["low"][row]
-        cells.setdefault((model, False), {})[metric] = columns["value"][row] + f"\n{ends}" * (ends != UNDEFINED)
+        value, ends = columns["value"][row], columns["low"][row]
+        if ends != UNDEFINED:
+            value += f"\n{ends}"
+        cells.setdefault((model, False), {})[metric] = value
         if "difference" in columns and columns["difference"][row] != UNDEFINED:
             cells.setdefault((model, True), {})[metric] = columns["difference"][row]
     cells = dict(sorted(cells.items(), key=lambda item: item[0][1]))
@@ -93,7 +95,14 @@ def compare(sections: list[Section], first_heading: str, labels: list[str]) -> G
     titles = {found.metric.name: found.title for own in cells for found in own}
     names = sorted(titles, key=_HEADLINE.index)
     models = list(dict.fromkeys(found.model for section in sections for found in section.measurements))
-    lead = [first_heading] * bool(first_heading) + ["Model"] * (len(models) > 1)
+
+    def leading_cells(label: str, model: str) -> list[str]:
+        leading = [label] if first_heading else []
+        if len(models) > 1:
+            leading.append(model)
+        return leading
+
+    lead = leading_cells(first_heading, "Model")
     grid = Grid([*lead, *map(titles.__getitem__, names)], [False] * len(lead) + [True] * len(names), [])
     for section, label, own in zip(sections, labels, cells, strict=True):
         for model in models:
@@ -102,12 +111,9 @@ def compare(sections: list[Section], first_heading: str, labels: list[str]) -> G
                 for f in own
                 if f.model == model
             }
-            grid.rows.append(
-                [label] * bool(first_heading)
-                + [model] * (len(models) > 1)
-                + [shown.get(name, show(None)) for name in names]
-            )
-            grid.links += [anchor(section)] * bool(first_heading)
+            grid.rows.append(leading_cells(label, model) + [shown.get(name, show(None)) for name in names])
+            if first_heading:
+                grid.links.append(anchor(section))
     return grid
 
 
@@ -124,7 +130,11 @@ def comparisons(compiled: Compiled) -> dict[str, Grid]:
             if section.slice and section.slice.field == name
         ]
         labels = [f"{level}, {section.event}" if len(wholes) > 1 else level for section, level in own]
-        found[f"By {name}" + " " * (f"By {name}" in found)] = compare([section for section, _ in own], name, labels)
+        title = f"By {name}"
+        if title in found:
+            # A field named `class` must not displace the table across the classes.
+            title += " "
+        found[title] = compare([section for section, _ in own], name, labels)
     return found
 
 

@@ -84,7 +84,7 @@ def toolchain() -> str:
 
 
 def _libraries() -> list[str]:
-    """Names with versions, in the order of the search path, which settles the one that is used where there are two."""
+    """Names with versions, in the order of the search path, which decides between two of one name."""
     found = []
     for entry in sys.path:
         with suppress(OSError):

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..grammar.common.lettering import printable
 from ..grammar.common.words import plural, show
-from ..grammar.results import Compiled
+from ..grammar.results import Compiled, Measurement
 from . import grids
 
 _SHOWN = ("auc", "ks", "actual_over_expected", "rmse", "r2")
@@ -13,32 +13,8 @@ _MOST = 20
 
 def summary(compiled: Compiled) -> dict[str, Any]:
     """The lines to print and the checks' outcome, as plain values that a later run can print again."""
-    lines = []
-    for section in (section for section in compiled.sections if not section.slice):
-        for model in compiled.models:
-            own = [
-                f
-                for f in grids.headline(section)
-                if f.model == model and f.metric.name in _SHOWN and f.metric.value is not None
-            ]
-            parts = [
-                f"{f.title} {show(f.metric.value, f.format)}" + f" ({grids.interval(f)})" * (f.metric.low is not None)
-                for f in own
-            ]
-            lines += [f"{model}{f', {section.event}' * bool(section.name)}: {', '.join(parts)}"] if parts else []
-    told = {note for section in compiled.sections for note in section.notes}
-    notes = compiled.notes + list(
-        dict.fromkeys(f"{i.id}: {note}" for i in compiled.items for note in i.notes if note not in told)
-    )
-    lines += [f"note: {note}" for note in notes[:_MOST]]
-    lines += [f"… and {plural(len(notes) - _MOST, 'more note')}, in results.json"] if len(notes) > _MOST else []
+    lines = [*_metric_lines(compiled), *_note_lines(compiled), *_broken_check_lines(compiled)]
     verdicts = compiled.verdicts
-    lines += [
-        f"{'FAIL' if verdict.failed else 'warn'}: {f'{section.label}: ' * bool(section.name)}{verdict}"
-        for section in compiled.sections
-        for verdict in section.verdicts
-        if verdict.broken
-    ]
     failed, warned = sum(v.failed for v in verdicts), sum(v.broken and not v.failed for v in verdicts)
     if verdicts:
         lines.append(f"checks: {len(verdicts) - failed - warned} passed, {failed} failed, {plural(warned, 'warning')}")
@@ -49,3 +25,46 @@ def summary(compiled: Compiled) -> dict[str, Any]:
         "failed": failed,
         "warned": warned,
     }
+
+
+def _metric_lines(compiled: Compiled) -> list[str]:
+    """A line for each event and model, over the whole data."""
+    lines = []
+    for section in compiled.sections:
+        if section.slice:
+            continue
+        shown = [own for own in grids.headline(section) if own.metric.name in _SHOWN and own.metric.value is not None]
+        for model in compiled.models:
+            metrics = [_metric_text(own) for own in shown if own.model == model]
+            subject = f"{model}, {section.event}" if section.name else model
+            if metrics:
+                lines.append(f"{subject}: {', '.join(metrics)}")
+    return lines
+
+
+def _metric_text(found: Measurement) -> str:
+    text = f"{found.title} {show(found.metric.value, found.format)}"
+    if found.metric.low is None:
+        return text
+    return f"{text} ({grids.interval(found)})"
+
+
+def _note_lines(compiled: Compiled) -> list[str]:
+    of_sections = {note for section in compiled.sections for note in section.notes}
+    of_items = [f"{item.id}: {note}" for item in compiled.items for note in item.notes if note not in of_sections]
+    notes = [*compiled.notes, *dict.fromkeys(of_items)]
+    lines = [f"note: {note}" for note in notes[:_MOST]]
+    if len(notes) > _MOST:
+        lines.append(f"… and {plural(len(notes) - _MOST, 'more note')}, in results.json")
+    return lines
+
+
+def _broken_check_lines(compiled: Compiled) -> list[str]:
+    lines = []
+    for section in compiled.sections:
+        place = f"{section.label}: " if section.name else ""
+        for verdict in section.verdicts:
+            if verdict.broken:
+                severity = "FAIL" if verdict.failed else "warn"
+                lines.append(f"{severity}: {place}{verdict}")
+    return lines

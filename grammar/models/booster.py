@@ -26,7 +26,7 @@ class Booster(ABC):
     is_regressor = False
     fits_shares = False
     needs_sample = False
-    """Whether it has yet to learn from the data how its categories are encoded. The first rows it gets settle that."""
+    """Whether it has yet to learn from the data how its categories are encoded. The first rows it gets decide that."""
     declared: frozenset[str] = frozenset()
     """The features that the data holds as text or as categories."""
     sees_data = True

@@ -113,9 +113,9 @@ class CatBoost(Booster):
 
     def _learn(self, frame: pd.DataFrame) -> None:
         """CatBoost keeps only hashes of its labels, but a label that it knows scores unlike one that it does not."""
-        silent = [position for position in self.categorical if not self._settle(frame, position)]
-        # A feature may act only together with another, whose labels were not settled the first time.
-        silent = [position for position in silent if not self._settle(frame, position)]
+        silent = [position for position in self.categorical if not self._find_labels(frame, position)]
+        # A feature may act only together with another, whose labels were not found the first time.
+        silent = [position for position in silent if not self._find_labels(frame, position)]
         judged = [position for position in silent if _can_be_judged(frame.iloc[:, position])]
         if not judged:
             return
@@ -124,7 +124,7 @@ class CatBoost(Booster):
             if importances[position] > 0:
                 raise AmbiguousInput(_knows_none(frame.iloc[:, position]))
 
-    def _settle(self, frame: pd.DataFrame, position: int) -> bool:
+    def _find_labels(self, frame: pd.DataFrame, position: int) -> bool:
         """Finds the form in which the model knows a feature's labels, and says whether it knows any."""
         rows, name = self._spelt(frame).fillna(dict.fromkeys(self._label_names, _UNSEEN)), self._own_names[position]
         stored = frame.iloc[:, position]

@@ -1,4 +1,4 @@
-"""Settles by a model's own levels what a file leaves open: labels or codes, and what is a gap.
+"""Decides by a model's own levels what a file leaves open: labels or codes, and what is a gap.
 
 Each choice rests on the levels and the column's origin, and never on the rows at hand, so all batches get the same.
 """

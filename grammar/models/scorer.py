@@ -119,7 +119,7 @@ class Scorer:
         return any(booster.needs_sample for booster in self.boosters)
 
     def learn(self, sample: "pd.DataFrame", inputs: Sequence["Field"]) -> None:
-        """Lets each booster settle how its categories are encoded, so that every batch is then encoded alike."""
+        """Lets each booster find out how its categories are encoded, so that every batch is then encoded alike."""
         declared = frozenset(
             name
             for name, source in zip(self.features, inputs, strict=True)

@@ -80,7 +80,7 @@ class Cells:
     read: Read
     decimal: str | None
     counted: str
-    """Picks the rows that have a say. A row without an outcome, such as a total or a row of units, has none."""
+    """Picks the rows that the type is inferred from: not those without an outcome, such as totals or units."""
     point_in_doubt: bool
 
     @property

@@ -37,7 +37,7 @@ class TextFile:
     names: list[str]
     header_row: int
     decimal: str | None
-    """The decimal mark, where the spec or the first rows settle it."""
+    """The decimal mark, where the spec or the first rows give it."""
     starts_tidy: bool
     """Whether it is in UTF-8, with a whole header on its first line."""
 
@@ -139,7 +139,7 @@ def _scan(file: TextFile) -> str:
 def _may_hide_rows(file: TextFile, relation: str, duck: "Duck") -> bool:
     """Whether some cell has a line break and a whole row's delimiters, as one between two stray quotes would."""
     ((rows,),) = duck.rows(f"SELECT count(*) FROM {relation}")
-    if not _has_quotes_and_spare_lines(file, rows):
+    if not _has_quotes_and_extra_lines(file, rows):
         return False
     cells = [f"a{position}" for position in range(len(file.names))]
     suspects = " OR ".join(
@@ -150,7 +150,7 @@ def _may_hide_rows(file: TextFile, relation: str, duck: "Duck") -> bool:
     return has_row(duck, _scan(file), suspects)
 
 
-def _has_quotes_and_spare_lines(file: TextFile, rows: int) -> bool:
+def _has_quotes_and_extra_lines(file: TextFile, rows: int) -> bool:
     quotes, line_ends, last = False, 0, b""
     with _opened(file.path, file.label) as stream:
         while block := stream.read(_HEAD_BYTES):

@@ -16,7 +16,7 @@ _TABLE_ENDINGS = (".parquet", ".csv", ".tsv", ".jsonl", ".xlsx", ".gz")
 def find(pattern: str, base: Path) -> list[Path]:
     """The file of that name; else the files of that folder; else the files that match it as a glob.
 
-    A Delta table is known by the files of its log, which settle its rows.
+    A Delta table is known by the files of its log, which determine its rows.
     """
     path = base / Path(pattern).expanduser()
     if path.is_file():

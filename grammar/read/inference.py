@@ -18,7 +18,7 @@ _LIST = r'^(\{"type":\s*1,.*"values":\s*)?\[([-+\d.,eE\s]|[Nn]a[Nn]|null)*\]\}?$
 
 
 def census(engine: Engine, rows: str, columns: dict[int, Cells]) -> dict[int, dict[str, int]]:
-    """The counts that settle a column of plain numbers, for all the columns in one pass."""
+    """The counts that identify a column of plain numbers, for all the columns in one pass."""
     parsed = {f"c{i}": column.text for i, column in columns.items()}
     parsed |= {
         f"p{i}": plain_number(column.text if column.read.missing else column.cell) for i, column in columns.items()

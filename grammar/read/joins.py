@@ -51,12 +51,12 @@ class Joined:
                 f"{self._examples(other)}. Check `by`.",
                 *self._at,
             )
-        spare = one_row(engine, sql.select({"n": "count(*)"}, other.typed.relation))["n"] - seen["matched"]
+        unused = one_row(engine, sql.select({"n": "count(*)"}, other.typed.relation))["n"] - seen["matched"]
         notes = []
         if seen["lonely"]:
             notes.append(f"{plural(seen['lonely'], 'row')} of {data.label} found no match in {other.label}.")
-        if spare > 0:
-            notes.append(f"{plural(spare, 'row')} of {other.label} found no match in {data.label}.")
+        if unused > 0:
+            notes.append(f"{plural(unused, 'row')} of {other.label} found no match in {data.label}.")
         return notes
 
     def _comparable(self, own: Column, theirs: Column) -> tuple[str, str]:

@@ -22,9 +22,9 @@ class Declared:
     untyped: bool = False
     """Whether it is text that may stand for numbers or dates."""
     decimal: str | None = None
-    """The decimal mark, where the spec or the file's first rows settle it."""
+    """The decimal mark, where the spec or the file's first rows give it."""
     point_in_doubt: bool = False
-    """Whether, with no decimal mark settled, `1.234` may well be over a thousand."""
+    """Whether, with no decimal mark known, `1.234` may well be over a thousand."""
     dtype: Any = None
     """Its type in the user's own DataFrame."""
     order: tuple[str, ...] = ()

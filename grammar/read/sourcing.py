@@ -65,12 +65,12 @@ class Sourcing:
         except OSError as error:
             raise SpecError(f"cannot read {quoted(error.filename, 300)}: {error.strerror}.") from None
 
-    def trace(self, role: str, paths: list[Path], pattern: str, in_spec: bool, settles: bool) -> None:
-        """To be called before the files are read. `settles` if those files alone fix the result."""
+    def trace(self, role: str, paths: list[Path], pattern: str, in_spec: bool, self_contained: bool) -> None:
+        """To be called before the files are read. `self_contained` if those files alone determine the result."""
         for path in paths:
             name = files.shown(path, pattern, self.inputs.base if in_spec else None)
             self._traced.append(_Traced(role, name, path, files.stamp(path), self._hashing.submit(files.sha256, path)))
-        if settles and self.patterns is not None:
+        if self_contained and self.patterns is not None:
             self.patterns.append(pattern if in_spec else "")
         else:
             self.patterns = None
@@ -115,7 +115,7 @@ class Sourcing:
             source = sources.from_spec(table, Path(), on_spark)
         else:
             source = sources.from_table(given, table.read)
-        self.trace(role, source.paths, table.path or "", in_spec=given is None, settles=bool(source.paths))
+        self.trace(role, source.paths, table.path or "", in_spec=given is None, self_contained=bool(source.paths))
         return source
 
 

@@ -75,7 +75,7 @@ class _Stored:
 
 
 def as_typed(value: str, storage: Storage, read: Read) -> Conversion:
-    """For a value whose stored type settles what it is."""
+    """For a value whose stored type determines what it is."""
     if storage == "text":
         value = cells.label(value, read)
     elif storage == "vector":
@@ -157,7 +157,7 @@ class Typing:
         return fold(own.name) in map(fold, self._read.text)
 
     def _need_of_text(self, own: _Stored, samples: list[str]) -> Need | None:
-        """What its values must be as text, if its stored type does not settle what it holds."""
+        """What its values must be as text, if its stored type does not determine what it holds."""
         need = own.strictest.need
         if self._kept_as_text(own) or own.declared.unreadable or own.declared.twin == "code":
             return None
@@ -177,8 +177,8 @@ class Typing:
         needs = {own.index: need for own in stored if (need := self._need_of_text(own, samples[own.index]))}
         if not needs:
             return loaded.relation, {}, {}
-        unsettled = [stored[index] for index in needs]
-        as_text = ", ".join(f"CAST({_as_written(own)} AS VARCHAR) AS a{own.index}" for own in unsettled)
+        untyped = [stored[index] for index in needs]
+        as_text = ", ".join(f"CAST({_as_written(own)} AS VARCHAR) AS a{own.index}" for own in untyped)
         relation = engine.define(f"SELECT *, {as_text} FROM {loaded.relation}")
         outcomes = [own.cell for own in stored if outcome and fold(own.name) == fold(outcome)]
         counted = f"{cells.available(cells.cleaned(outcomes[0], read))} IS NOT NULL" if outcomes else "TRUE"
@@ -194,9 +194,9 @@ class Typing:
                 counted,
                 own.declared.point_in_doubt,
             )
-            for own, need in zip(unsettled, needs.values(), strict=True)
+            for own, need in zip(untyped, needs.values(), strict=True)
         }
-        numeric = {own.index: found[own.index] for own in unsettled if any(map(_is_number, samples[own.index]))}
+        numeric = {own.index: found[own.index] for own in untyped if any(map(_is_number, samples[own.index]))}
         return relation, found, inference.census(engine, f"{relation} WHERE {counted}", numeric)
 
     def _whole_floats(self, relation: str, stored: list[_Stored]) -> set[int]:

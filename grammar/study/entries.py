@@ -82,17 +82,17 @@ def _check_score_alone(model: Model, fitting: Fitting) -> None:
 def _scorer(sourcing: Sourcing, model: Model, fitted: Any, fitting: Fitting) -> Scorer | None:
     base, allowed = sourcing.inputs.base, sourcing.inputs.allow_code
     if isinstance(fitted, str | Path):
-        sourcing.trace("models", _if_a_file(Path(fitted)), str(fitted), in_spec=False, settles=False)
+        sourcing.trace("models", _if_a_file(Path(fitted)), str(fitted), in_spec=False, self_contained=False)
         return load.from_file(str(fitted), Path(), allowed, fitting)
     if fitted is not None:
         sourcing.patterns = None
         return from_object(fitted, fitting)
     if model.file:
-        sourcing.trace("models", _if_a_file(base / model.file), model.file, in_spec=True, settles=not allowed)
+        sourcing.trace("models", _if_a_file(base / model.file), model.file, in_spec=True, self_contained=not allowed)
         return load.from_file(model.file, base, allowed, fitting)
     if model.function:
         module = model.function.rpartition(":")[0].removesuffix(".py").replace(".", "/") + ".py"
-        sourcing.trace("models", _if_a_file(base / module), module, in_spec=True, settles=False)
+        sourcing.trace("models", _if_a_file(base / module), module, in_spec=True, self_contained=False)
         return load.from_function(model.function, base, allowed, fitting)
     return None
 

@@ -150,7 +150,8 @@ class Report:
         """Writes the report into the site at `out`, as `modelgram build` does, and returns its page."""
         output = Output(_among(backends, BackendName), _among(formats, ImageFormat), single_file, markdown)
         items, pool = self._compiled.items, shared(jobs)
-        pool.prepare_for(sum(bool(item.figure) for item in items) * ("plotnine" in output.drawn_by))
+        if "plotnine" in output.drawn_by:
+            pool.prepare_for(sum(bool(item.figure) for item in items))
         drawings = drawings_for(Path(out, self._compiled.name), output, pool, force)
         for item in items:
             drawings.begin(item)

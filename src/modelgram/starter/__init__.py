@@ -1,7 +1,7 @@
 """Gets a user started: a first spec for their data, or our examples.
 
 A first spec is made in four steps: `reading` samples the rows, `outputs` finds what a model wrote among the columns,
-`proposal` settles the outcome and the score or what to ask about them, and `writing` turns that into YAML.
+`proposal` chooses the outcome and the score or what to ask about them, and `writing` turns that into YAML.
 """
 
 import os

@@ -149,7 +149,7 @@ def _mean_in(outcome: SampledColumn, label: str, score: SampledColumn) -> float:
 
 
 def _with_scores(outcome: SampledColumn, scores: dict[str, SampledColumn], least_z: float = 0) -> Match:
-    """Scores whose classes are settled, unless they fall as their class becomes likelier."""
+    """Scores whose classes are known, unless they fall as their class becomes likelier."""
     event = obvious_event(outcome.labels)
     if event in scores:
         scores = {str(event): scores[str(event)]}

@@ -139,8 +139,8 @@ def choose(candidates: list[Candidate], output: ModelOutput) -> Match | None:
         return _with_unnamed_score(best, rivals, output)
     if _is_label_as_score(best, output):
         return None
-    settled = _name_holds(best, rivals) if best.rank else _values_settle_it(best, rivals)
-    if not settled:
+    identified = _name_holds(best, rivals) if best.rank else _values_identify_it(best, rivals)
+    if not identified:
         return None
     if output.rank == ScoreRank.QUALIFIED and not best.match.doubt and _may_be_an_input(best.match):
         return replace(best.match, doubt="It may be one of the model's inputs.")
@@ -189,7 +189,7 @@ def _name_holds(best: Candidate, rivals: list[Candidate]) -> bool:
     return abs(fit.z) > max(CLEAR, *(abs(other.match.fit.z) for other in alike))
 
 
-def _values_settle_it(best: Candidate, rivals: list[Candidate]) -> bool:
+def _values_identify_it(best: Candidate, rivals: list[Candidate]) -> bool:
     """For a column whose name says nothing.
 
     A model's inputs go with its score too, often more closely than the outcome does, and one may average to it by

@@ -1,4 +1,4 @@
-"""Settles what a first spec says, and what it asks."""
+"""Decides what a first spec says, and what it asks."""
 
 from dataclasses import dataclass, field, replace
 
