@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ..engines.requests import COUNT
-from ..read.field import Field
+from ..read.field import Field as Field
 
 if TYPE_CHECKING:
     from ..models.scorer import Scorer
