@@ -1,6 +1,6 @@
 """Starts the engine for a set of sources, and opens each source with that engine's readers.
 
-Engines and readers are imported only on connecting, so that a run which reads no data loads neither DuckDB nor Spark.
+An engine and its readers are imported only once it is chosen. Those of Spark would bring in pandas, which is slow.
 """
 
 from collections.abc import Iterator

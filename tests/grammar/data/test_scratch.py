@@ -14,7 +14,7 @@ from support import build, loans, refusal
 STRUCK = """
 import os, pathlib, signal, sys
 import modelgram as mg
-from modelgram.grammar.data.duck import Duck
+from modelgram.grammar.engines.duck import Duck
 
 def struck(*_, **__):
     (copy,) = pathlib.Path(os.environ["TMPDIR"]).glob("*/*")
