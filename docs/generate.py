@@ -16,9 +16,9 @@ import modelgram as mg
 from modelgram.backends import Job, render
 from modelgram.grammar import registry
 from modelgram.grammar.common import words
-from modelgram.grammar.compile import values
-from modelgram.grammar.spec import layers, root, source
-from modelgram.grammar.spec.diagnostic import Diagnostic
+from modelgram.grammar.compile import vocabulary
+from modelgram.grammar.spec import cutting, geoms, layers, root, scales, source
+from modelgram.grammar.spec.diagnostic import DiagnosticSpec
 from modelgram.grammar.spec.schema import schema_text
 
 DOCS = Path(__file__).parent
@@ -28,7 +28,9 @@ PICTURES = {
     "mortgage": "marginal-fico segment-fico weak_spots",
     "quarterly": "trend-originated stability",
     "motor": "double_lift lorenz",
-    "diamonds": "residuals",
+    "diamonds": "residuals scatter",
+    "groups": "distribution heatmap confusion compare-state trend-originated-auc boxes stacked-bars roc-by-purpose "
+    "calibration-by-group",
     "grammar": "precision-by-threshold",
 }
 PLAIN = {
@@ -43,6 +45,7 @@ PLAIN = {
     "feature": "The feature",
     "model": "this model",
     "first": "the first",
+    "neutral": "the neutral value",
 }
 
 
@@ -90,25 +93,30 @@ def named(heading, cols):
 def reference():
     parts = ["# Reference", "Generated from the code by `make docs`. One value may stand wherever a list is taken."]
     spec_parts = {"The spec": root.Spec, "`data`": source.Data, "`data.read`": source.Read}
-    spec_parts |= {"`data.join`": source.Join, "`outcome`": root.Outcome}
+    spec_parts |= {"`data.join`": source.Join, "`outcome`": root.OutcomeSpec}
     spec_parts |= {"`model`": root.ModelFile, "An entry of `models`": root.Model, "An entry of `slices`": root.Slicing}
-    spec_parts |= {"`nouns`": root.Nouns, "An entry of `checks`": root.Check, "Options of every diagnostic": Diagnostic}
+    spec_parts |= {"An entry of `fields`": cutting.FieldSpec}
     spec_parts |= {
-        "A layer": layers.Layer,
-        "A panel": layers.Panel,
-        "`labels`": layers.Labels,
-        "`scales`": layers.Scales,
+        "`nouns`": root.Nouns,
+        "An entry of `checks`": root.Check,
+        "Options of every diagnostic": DiagnosticSpec,
     }
     spec_parts |= {
-        "`scales.x` and `scales.y`": layers.Scale,
-        "`scales.color`": layers.ColorScale,
-        "`facet`": layers.Facet,
+        "A layer": layers.LayerSpec,
+        "A panel": layers.PanelSpec,
+        "`labels`": scales.Labels,
+        "`scales`": scales.Scales,
+    }
+    spec_parts |= {
+        "`scales.x` and `scales.y`": scales.Scale,
+        "`scales.color`": scales.ColorScale,
+        "`facet`": layers.FacetSpec,
     }
     for title, kind in spec_parts.items():
         parts += [f"## {title}", options(kind)]
     parts.append("## Diagnostics")
     for name, kind in registry.diagnostics().items():
-        parts += [f"### `{name}`", kind.__doc__, options(kind, Diagnostic.model_fields)]
+        parts += [f"### `{name}`", kind.__doc__, options(kind, DiagnosticSpec.model_fields)]
     parts.append("## Stats")
     for name, kind in registry.stats().items():
         needs = f" Needs: {', '.join(kind.needs)}." if kind.needs else ""
@@ -119,17 +127,24 @@ def reference():
             named("Column", kind.columns),
             named("Value", kind.values),
         ]
-    parts += ["## Values that every stat has", named("Value", values.COMMON), "## Geoms"]
+    parts += ["## Values that every stat has", named("Value", vocabulary.COMMON), "## Geoms"]
     rows = [
         [
             f"`{name}`",
             rule.about,
             " or ".join(f"`{way}`" for way in rule.needs if way),
-            rule.styles and f"`{rule.styles}`",
+            rule.looks and f"`{rule.looks}`",
+            ", ".join(f"`{option}`" for option in rule.options.split()),
+            ", ".join(f"`{position}`" for position in rule.positions),
         ]
-        for name, rule in layers.GEOMS.items()
+        for name, rule in geoms.RULES.items()
     ]
-    return "\n\n".join(filter(None, [*parts, table(["Geom", "Draws", "Needs", "May map"], rows)])) + "\n"
+    return (
+        "\n\n".join(
+            filter(None, [*parts, table(["Geom", "Draws", "Needs", "May map or set", "Also takes", "Positions"], rows)])
+        )
+        + "\n"
+    )
 
 
 def generated():

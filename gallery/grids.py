@@ -6,8 +6,7 @@ import numpy as np
 
 from ..grammar.common.tables import height, is_text
 from ..grammar.common.words import UNDEFINED, show
-from ..grammar.compile.compute import Sheet
-from ..grammar.results import Compiled, Measurement, Section
+from ..grammar.results import Compiled, Measurement, Section, Sheet
 
 _HEADLINE = (
     "n",
@@ -45,15 +44,16 @@ def from_sheet(sheet: Sheet, whole: bool) -> Grid:
         style = sheet.formats[name]
         styles = [style[row] for row in rows] if isinstance(style, list) else [style] * len(rows)
         columns[name] = list(map(show, column[rows].tolist(), styles))
-    if "low" in columns:
+    has_interval = {"low", "high"} <= columns.keys() - set(sheet.keys)
+    if has_interval:
         ends = zip(columns["low"], columns.pop("high"), strict=True)
         columns["low"] = [low if low == UNDEFINED else f"{low} to {high}" for low, high in ends]
-    if "description" in columns:
+    if "description" in columns and len(sheet.keys) == 1:
         return _side_by_side(columns)
     if len(set(table["model"])) < 2:
         del columns["model"]
     columns = {name: cells for name, cells in columns.items() if set(cells) != {UNDEFINED}}
-    headings = ["Interval" if name == "low" else sheet.titles[name] for name in columns]
+    headings = ["Interval" if name == "low" and has_interval else sheet.titles[name] for name in columns]
     title = f"{_EXCERPT} evenly spaced rows of {count:,}; the CSV file has all." if excerpt else ""
     body = list(map(list, zip(*columns.values(), strict=True)))
     return Grid(headings, [not is_text(table[name]) for name in columns], body, title=title)
@@ -119,22 +119,19 @@ def compare(sections: list[Section], first_heading: str, labels: list[str]) -> G
 
 def comparisons(compiled: Compiled) -> dict[str, Grid]:
     """A table across the classes, and one across each field's slices."""
-    wholes = [section for section in compiled.sections if not section.slice]
+    measured = [section for section in compiled.sections if section.measurements]
+    wholes = [section for section in measured if not section.slice]
     found = (
         {"By class": compare(wholes, "Class", [str(section.event) for section in wholes])} if len(wholes) > 1 else {}
     )
-    for name in dict.fromkeys(section.slice.field for section in compiled.sections if section.slice):
-        own = [
-            (section, section.slice.level)
-            for section in compiled.sections
-            if section.slice and section.slice.field == name
-        ]
+    for name, label in {section.slice.field: section.slice.label for section in measured if section.slice}.items():
+        own = [(section, section.slice.level) for section in measured if section.slice and section.slice.field == name]
         labels = [f"{level}, {section.event}" if len(wholes) > 1 else level for section, level in own]
-        title = f"By {name}"
+        title = f"By {label}"
         if title in found:
             # A field named `class` must not displace the table across the classes.
             title += " "
-        found[title] = compare([section for section, _ in own], name, labels)
+        found[title] = compare([section for section, _ in own], label, labels)
     return found
 
 

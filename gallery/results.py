@@ -9,11 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ..grammar.common.version import FORMAT_VERSION
-from ..grammar.compile.checks import Verdict
 from ..grammar.engines.scratch import TERMINATING
 from ..grammar.errors import SpecError, quoted
-from ..grammar.results import Compiled, Item
-from ..grammar.study.group import Slice
+from ..grammar.results import Compiled, Item, Slice, Verdict
 from . import signals
 
 _OPENING = re.compile(rb'\{\s+"version": \d+,\s+(.*\n){1,5} "provenance": \{"modelgram": ')

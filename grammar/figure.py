@@ -1,4 +1,9 @@
-"""What a backend sees: finished tables, numeric axes and plain text, with nothing left to compute."""
+"""What a backend sees: a ggplot, described without any plotting library.
+
+Layers have real geoms, and map aesthetics to the columns of real tables. Statistics, samples and jitter are finished.
+Ranges, ticks, legends, dodging, stacking and boxes are left to the library that draws. All text is plain: no name,
+level or title may be run as code or read as markup.
+"""
 
 import hashlib
 from collections.abc import Iterator
@@ -7,22 +12,51 @@ from typing import Any, Literal
 
 import numpy as np
 
+from .common import lettering
 from .common.tables import Array, Table
 from .common.words import Format
 
 Theme = Literal["grey", "bw", "minimal", "classic"]
 Transform = Literal["identity", "log10", "sqrt", "logit", "reverse"]
-Linetype = Literal["solid", "dashed", "dotted", "dotdash"]
-Shape = Literal["circle", "triangle", "square", "diamond"]
-Geom = Literal["point", "path", "step", "ribbon", "rect", "segment", "text", "hline", "vline", "abline"]
-Aesthetic = Literal["color", "fill", "linetype", "shape", "size"]
+Linetype = Literal["solid", "dashed", "dotted", "dotdash", "longdash", "twodash"]
+Shape = Literal["circle", "triangle", "square", "diamond", "plus", "cross"]
+Position = Literal["identity", "dodge", "stack", "fill"]
+Kind = Literal["continuous", "discrete", "date"]
+Look = Literal["color", "fill", "linetype", "shape", "size", "alpha"]
+"""The aesthetics that a legend explains."""
+Geom = Literal[
+    "point",
+    "line",
+    "path",
+    "step",
+    "area",
+    "ribbon",
+    "col",
+    "rect",
+    "tile",
+    "segment",
+    "linerange",
+    "errorbar",
+    "pointrange",
+    "boxplot",
+    "text",
+    "rug",
+    "hline",
+    "vline",
+    "abline",
+    "blank",
+]
 
-X_COLUMNS = ("x", "xend", "xmin", "xmax", "xintercept")
-Y_COLUMNS = ("y", "yend", "ymin", "ymax", "yintercept", "lower", "middle", "upper")
+X_AESTHETICS = ("x", "xend", "xmin", "xmax", "xintercept", "xlower", "xmiddle", "xupper")
+Y_AESTHETICS = ("y", "yend", "ymin", "ymax", "yintercept", "lower", "middle", "upper")
 POINTS_PER_MM = 72.27 / 25.4
 """ggplot2 gives text sizes in millimetres."""
 DPI = 120
-TITLE_POINTS, SUBTITLE_POINTS, CAPTION_POINTS, BASE_POINTS, TICK_POINTS = 13.2, 10.0, 9.5, 11.0, 8.8
+TITLE_POINTS, SUBTITLE_POINTS, FOOTNOTE_POINTS, BASE_POINTS, TICK_POINTS = 13.2, 10.0, 8.8, 11.0, 8.8
+MARGIN_INCHES = 0.3
+"""Of both sides together."""
+MISSING_COLOR = "#7F7F7F"
+"""Of an undefined value on a continuous scale of colours."""
 
 
 def line_points(linewidth: float) -> float:
@@ -57,139 +91,184 @@ def backward(transform: Transform, distances: Any) -> Array:
 
 
 @dataclass(frozen=True)
-class Style:
-    """What is the same for a whole layer, in ggplot2's units. A column of the layer's table overrides it."""
+class Variable:
+    """What one column of a table holds."""
 
-    color: str = "#000000"
-    fill: str = "#595959"
-    alpha: float = 1
-    size: float = 1.5
-    linewidth: float = 0.5
-    linetype: Linetype = "solid"
-    shape: Shape = "circle"
-    outline: bool = False
-    direction: Literal["hv", "vh"] = "hv"
-    hjust: float = 0.5
-    vjust: float = 0.5
+    title: str
+    kind: Kind = "continuous"
+    """A `discrete` column holds text or None, and a `date` column days from 1970. An undefined number is NaN."""
+    format: Format = "number"
+    levels: tuple[str, ...] = ()
+    """A discrete column's levels in order. There are none for free text, such as labels."""
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A stat's table, with a column for each field that split it. Layers that draw the same rows share one."""
+
+    name: str
+    """The stat's, or another plain word."""
+    table: Table
+    variables: dict[str, Variable]
 
 
 @dataclass(frozen=True)
-class Tip:
-    """A column to show when a reader points at a mark."""
+class Style:
+    """What is set for a whole layer, in ggplot2's units. None leaves it to a mapping, or to ggplot2's default.
 
-    title: str
-    format: Format
-    values: Array
+    `size` is that of `geom_point` in a `pointrange` too, which ggplot2 would fatten.
+    """
+
+    color: str | None = None
+    fill: str | None = None
+    alpha: float | None = None
+    size: float | None = None
+    linewidth: float | None = None
+    linetype: Linetype | None = None
+    shape: Shape | None = None
+    width: float | None = None
+    """Of a bar, box, tile or cap, in the axis's units, where levels lie 1 apart."""
+    direction: Literal["hv", "vh"] | None = None
+    hjust: float | None = None
+    vjust: float | None = None
 
 
 @dataclass(frozen=True)
 class Layer:
+    """One geom.
+
+    A row with an undefined position is not drawn, and breaks a line; a `pointrange` keeps its point where only its
+    interval is undefined. An infinite end of an interval, ribbon, bar or rectangle is the panel's edge.
+    """
+
     geom: Geom
-    table: Table
-    """Columns named after aesthetics, with `group` for lines and `facet` in a faceted panel."""
+    frame: Frame | None
+    """None for an annotation. A layer appears in every facet of a variable that its frame lacks."""
+    mapping: dict[str, str] = field(default_factory=dict)
+    """From aesthetic to column. It has `group` only where ggplot2 would not part the series rightly by itself."""
+    literals: dict[str, str] = field(default_factory=dict)
+    """Aesthetics that are mapped to one level, as by `aes(colour = "Actual")`."""
+    constants: dict[str, float | str] = field(default_factory=dict)
+    """Positions, `slope`, `intercept` and `label` that are the same in every row. Text is a level or the label."""
     style: Style = Style()
-    sources: dict[str, str] = field(default_factory=dict)
-    """The stat's name for each of those columns."""
-    tips: tuple[Tip, ...] = ()
-
-
-@dataclass(frozen=True)
-class Range:
-    limits: tuple[float, float]
-    breaks: tuple[float, ...]
-    labels: tuple[str, ...]
+    position: Position = "identity"
+    dodge_width: float | None = None
+    """The room that dodged marks share, in the axis's units."""
+    horizontal: bool = False
+    """Whether bars, intervals and boxes run along x, and are dodged along y. A panel's all agree."""
+    in_legend: bool = True
+    tooltips: tuple[str, ...] = ()
+    """The columns to show when a reader points at a mark."""
 
 
 @dataclass(frozen=True)
 class Axis:
-    """Always numeric: levels and dates stand at numbered positions, which the breaks label."""
+    """Limits, breaks and labels are given only where a recipe or a user asked for them."""
 
     title: str
-    ranges: tuple[Range, ...]
-    """One, or on a free axis one for each facet."""
-    transform: Transform = "identity"
+    kind: Kind = "continuous"
     format: Format = "number"
-    discrete: bool = False
-    pinned: bool = False
-    """The breaks must not be chosen again on zooming."""
+    transform: Transform = "identity"
+    limits: tuple[float | None, float | None] = (None, None)
+    """The low and high ends of the view, which drops no row. A free axis has none."""
+    include: tuple[float, ...] = ()
+    """Values that the range must reach, in every facet."""
+    levels: tuple[str, ...] = ()
+    """Of a discrete axis, from left to right, or from top to bottom. A free facet shows only those that it has."""
+    breaks: tuple[float, ...] | tuple[str, ...] | None = None
+    labels: dict[float | str, str] = field(default_factory=dict)
+    """The text at a break or level, where it is not the usual one."""
+    most_breaks: int | None = None
+    """Set where the panel is too small for the usual number of breaks."""
     angle: int = 0
-
-    @property
-    def free(self) -> bool:
-        return len(self.ranges) > 1
-
-    @property
-    def padding(self) -> float:
-        """The share of the range that is added at each end."""
-        return 0.01 if self.discrete else 0.05
-
-    @property
-    def labels(self) -> dict[float, str]:
-        """The label of every break, in any facet."""
-        return {value: label for own in self.ranges for value, label in zip(own.breaks, own.labels, strict=True)}
-
-    @property
-    def ends(self) -> tuple[float, ...]:
-        """A fixed axis's limits in the order in which they are drawn."""
-        return self.ranges[0].limits[:: -1 if self.transform == "reverse" else 1]
-
-    def range_in(self, facet: int) -> Range:
-        return self.ranges[facet if self.free else 0]
-
-    def span(self, facet: int = 0) -> tuple[float, float]:
-        """The panel's edges, as distances along the axis."""
-        low, high = sorted(forward(self.transform, self.range_in(facet).limits).tolist())
-        return low - (high - low) * self.padding, high + (high - low) * self.padding
 
 
 @dataclass(frozen=True)
 class Legend:
-    aesthetic: Aesthetic
+    """The scale of one look. Those with the same title and levels share a key."""
+
+    look: Look
     title: str
-    levels: tuple[Any, ...]
-    """Text; or for a continuous scale its two ends."""
+    levels: tuple[str, ...]
+    """Empty for a continuous scale."""
     values: tuple[Any, ...]
-    continuous: bool = False
+    """One for each level. On a continuous scale: the two ends, or the colours below, at and above `midpoint`."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """A level's text, where it had to be broken into lines."""
+    format: Format = "number"
+    midpoint: float | None = None
+    """The value that a diverging scale is symmetric about."""
+    limits: tuple[float, float] | None = None
     dot: float | None = None
     """The size of the key's dots, where the panel's own are too small to show their colour."""
     shown: bool = True
-    """False where the facets' strips already say the same."""
+    """False where the strips or an axis already say the same."""
+
+
+@dataclass(frozen=True)
+class Strip:
+    """A column that makes facets. It is discrete in every frame that has it."""
+
+    column: str
+    levels: tuple[str, ...]
+    labels: dict[str, str] = field(default_factory=dict)
+    """A level's text, where it is not the level itself."""
+
+
+@dataclass(frozen=True)
+class Facets:
+    """`wrap` makes a facet for each combination that occurs; otherwise `rows` and `cols` make a grid."""
+
+    wrap: tuple[Strip, ...] = ()
+    rows: tuple[Strip, ...] = ()
+    cols: tuple[Strip, ...] = ()
+    ncol: int | None = None
+    scales: Literal["fixed", "free", "free_x", "free_y"] = "fixed"
+
+    @property
+    def strips(self) -> tuple[Strip, ...]:
+        return (*self.wrap, *self.rows, *self.cols)
+
+    def frees(self, axis: str) -> bool:
+        return self.scales in ("free", f"free_{axis}")
 
 
 @dataclass(frozen=True)
 class Panel:
+    """One ggplot."""
+
+    frame: Frame
+    mapping: dict[str, str]
+    """The plot's own data and mapping, as in `ggplot(frame, aes(...))`. Each layer still gives its mapping in full."""
     layers: tuple[Layer, ...]
     x: Axis
     y: Axis
     legends: tuple[Legend, ...] = ()
-    facets: tuple[str, ...] = ()
-    """The strips' labels; a layer's `facet` column indexes them."""
-    ncol: int = 1
+    facets: Facets | None = None
+    legend_position: Literal["right", "bottom"] = "right"
     size: tuple[float, float] = (6.5, 4)
-    """The inches that each facet's plotting area is expected to have."""
+    """The inches that each facet's plotting area is expected to have, for a backend that sizes from the inside out."""
 
-    @property
-    def facet_scales(self) -> str:
-        return {(True, True): "free", (True, False): "free_x", (False, True): "free_y"}.get(
-            (self.x.free, self.y.free), "fixed"
+
+@dataclass(frozen=True)
+class Heading:
+    title: str
+    subtitle: str = ""
+    footnote: str = ""
+
+    def wrapped(self, inches: float) -> "Heading":
+        """Broken into lines that fit a figure of this width."""
+        room = inches - MARGIN_INCHES
+        return Heading(
+            lettering.wrap(self.title, room, TITLE_POINTS),
+            lettering.wrap(self.subtitle, room, SUBTITLE_POINTS),
+            lettering.wrap(self.footnote, room, FOOTNOTE_POINTS),
         )
-
-    def corners(self) -> Table:
-        """Two points for each facet, which stretch a free axis to its range."""
-        facets = np.arange(len(self.facets) or 1)
-        table = {
-            name: np.ravel([axis.range_in(f).limits for f in facets.tolist()])
-            for name, axis in (("x", self.x), ("y", self.y))
-        }
-        return table | ({"facet": facets.repeat(2)} if self.facets else {})
 
 
 @dataclass(frozen=True)
 class Figure:
-    title: str
-    subtitle: str
-    caption: str
-    """Like the other text, already broken into lines that fit."""
+    heading: Heading
     rows: tuple[tuple[Panel, ...], ...]
     size: tuple[float, float]
     theme: Theme = "grey"
@@ -198,27 +277,17 @@ class Figure:
     def panels(self) -> list[Panel]:
         return [panel for row in self.rows for panel in row]
 
-    def texts_at(self, row: int, column: int) -> dict[str, str]:
-        """The title, subtitle and caption that a panel carries. Blank lines keep its neighbours level with it."""
-        texts = {"title": self.title, "subtitle": self.subtitle} if row == 0 else {}
-        texts |= {"caption": self.caption} if row == len(self.rows) - 1 else {}
-        return {key: text if column == 0 else " \n" * text.count("\n") + " " for key, text in texts.items() if text}
-
-    def all_text(self) -> str:
-        found = [self.title, self.subtitle, self.caption]
-        for panel in self.panels:
-            found += [*panel.facets, panel.x.title, panel.y.title]
-            found += [*panel.x.labels.values(), *panel.y.labels.values()]
-            found += [str(text) for legend in panel.legends for text in (legend.title, *legend.levels)]
-            found += [label for layer in panel.layers for label in layer.table.get("label", ())]
-        return "".join(found)
-
     def digest(self) -> str:
         """Changes whenever anything that could be drawn does."""
-        return hashlib.sha256(b"\0".join(_parts(self))).hexdigest()
+        return hashlib.sha256(b"\0".join(_parts(self, []))).hexdigest()
 
 
-def _parts(value: Any) -> Iterator[bytes]:
+def _parts(value: Any, seen: list[Frame]) -> Iterator[bytes]:
+    if isinstance(value, Frame):
+        if value in seen:
+            yield b"frame %d" % seen.index(value)
+            return
+        seen.append(value)
     if is_dataclass(value):
         value = [getattr(value, item.name) for item in fields(value)]
     if isinstance(value, dict):
@@ -226,7 +295,7 @@ def _parts(value: Any) -> Iterator[bytes]:
     if isinstance(value, list | tuple):
         yield b"%d" % len(value)
         for item in value:
-            yield from _parts(item)
+            yield from _parts(item, seen)
     elif isinstance(value, np.ndarray):
         yield repr(value.tolist()).encode() if value.dtype == object else _rounded(value)
     else:

@@ -11,10 +11,13 @@ PADDED_WIDTH = 1_000
 SPARSE_SHEET_CELLS = 5_000_000
 """Cells in the range of a sheet that is nearly all empty."""
 GROUPS = 1_000
+SPLIT_GROUPS = 4_000
+"""The groups that colours, facets and mapped fields may make in one layer."""
 SAMPLE_SIZE = 200_000
 MODEL_SAMPLE_SIZE = 20_000
 FIGURE_INCHES = 40
 LEVELS = 1_000
+COLORS = 30
 FACETS = 60
 FIGURES = 1_000
 """The default of `max_figures`."""

@@ -1,20 +1,134 @@
-"""What compiling a spec gives: numbers, tables and neutral figures, with nothing drawn or written yet."""
+"""What building a spec gives: numbers, tables and figures, with nothing drawn or written yet."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
-from .common.words import Format
-from .compile.checks import Verdict
-from .compile.compute import Sheet
+from .common.tables import Table
+from .common.words import Format, number, plural, series
 from .figure import Figure
-from .stats.base import Metric
-from .study.census import Rows
-from .study.group import Slice
+
+FILTERED = "filtered by where"
+
+
+@dataclass
+class Rows:
+    read: int = 0
+    used: int = 0
+    excluded: dict[str, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """On the data as a whole."""
+
+    def exclude(self, cause: str, count: int) -> None:
+        if count:
+            self.excluded[cause] = self.excluded.get(cause, 0) + count
+
+    def causes(self) -> str:
+        return series(
+            f"{count:,} {'' if cause == FILTERED else 'for '}{cause}" for cause, count in self.excluded.items()
+        )
+
+
+@dataclass(frozen=True)
+class Slice:
+    field: str
+    level: str
+    label: str
+    """The field's."""
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.level}"
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Measurement:
+    model: str
+    metric: Metric
+    title: str
+    format: Format
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table with what it takes to show it."""
+
+    columns: Table
+    titles: dict[str, str]
+    formats: dict[str, Any]
+    """For each column a format, or one for each row."""
+    keys: tuple[str, ...]
+    """The columns that say which group a row belongs to, starting with `model`."""
+
+
+@dataclass(frozen=True)
+class Limit:
+    """What a check asks of a metric."""
+
+    metric: str
+    against: str | None
+    use: Literal["value", "low", "high"]
+    min: float | None
+    max: float | None
+    severity: Literal["error", "warn"]
+    min_rows: int
+
+
+@dataclass(frozen=True)
+class Verdict:
+    check: Limit
+    model: str
+    event: str | None
+    slice: Slice | None
+    value: float | None
+    status: Literal["pass", "fail", "undefined"]
+    excused: bool
+    """Undefined in a slice under the check's `min_rows`."""
+
+    @property
+    def broken(self) -> bool:
+        return self.status != "pass" and not self.excused
+
+    @property
+    def failed(self) -> bool:
+        """Whether it sets the exit status."""
+        return self.broken and self.check.severity == "error"
+
+    @property
+    def subject(self) -> str:
+        subject = f"{self.check.metric} of {self.model}"
+        if self.check.against:
+            subject += f" minus {self.check.against}"
+        if self.check.use != "value":
+            subject += f" ({self.check.use} end of its interval)"
+        return subject
+
+    def __str__(self) -> str:
+        ends = (("at least", self.check.min), ("at most", self.check.max))
+        bounds = " and ".join(f"{word} {number(bound, 6)}" for word, bound in ends if bound is not None)
+        excuse = f" (excused, with under {plural(self.check.min_rows, 'row')})" if self.excused else ""
+        return f"{self.subject} is {self._value_in_words()}; it must be {bounds}{excuse}."
+
+    def _value_in_words(self) -> str:
+        """With enough digits that a near miss does not read as a tie."""
+        if self.value is None:
+            return "undefined"
+        near = [bound for bound in (self.check.min, self.check.max) if bound is not None and bound != self.value]
+        for digits in range(3, 12):
+            if all(number(self.value, digits) != number(bound, digits) for bound in near):
+                return number(self.value, digits)
+        return repr(self.value)
 
 
 @dataclass(frozen=True)
 class Item:
-    """One diagnostic, for one event in one slice."""
+    """One diagnostic on one page."""
 
     id: str
     kind: str
@@ -34,17 +148,9 @@ class Item:
     """The part of the spec that asks for it."""
 
 
-@dataclass(frozen=True)
-class Measurement:
-    model: str
-    metric: Metric
-    title: str
-    format: Format
-
-
 @dataclass
 class Section:
-    """Everything for one event in one slice."""
+    """Everything for one event in one slice. One that sets several classes side by side has no event and no metrics."""
 
     event: str | None
     slice: Slice | None

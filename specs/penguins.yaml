@@ -8,4 +8,9 @@ outcome: species
 score: {Adelie: p_adelie, Chinstrap: p_chinstrap, Gentoo: p_gentoo}
 nouns: {rows: penguins}
 theme: minimal
-diagnostics: [roc, {decile: {groups: 5}}, summary]
+diagnostics:
+  - roc
+  - decile: {groups: 5}
+  - summary
+  - confusion
+  - roc: {id: roc-by-class, color: event}

@@ -32,6 +32,8 @@ def hostile():
         **dict.fromkeys(COLUMNS[1:], level), **{COLUMNS[0]: data.x}, y=np.where(data.y, "</script>", "$no$")
     )
     data = data.assign(**{"p $1$": expit(data.x)})
+    halves = np.where(data.z > 0, "</script>", "$x$")
+    data = data.assign(**dict.fromkeys(["two `{$}` ~ x", "model", "'q'", "PANEL"], halves), 北京=data.k)
     whole = {"in": "whole"}
     return build(
         data,
@@ -43,6 +45,11 @@ def hostile():
         {"weak_spots": {"by": COLUMNS[3:5], "models": "<i>$a$</i>"} | whole},
         {"ks": whole},
         {"smear": whole},
+        {"decile": {"color": COLUMNS[4], "facet": "two `{$}` ~ x", "models": "=b\\", "groups": 2} | whole},
+        {"compare": {"by": [COLUMNS[3], {"field": "model"}], "color": {"field": "'q'"}, "metric": "n"} | whole},
+        {"heatmap": {"x": "two `{$}` ~ x", "y": COLUMNS[0]} | whole},
+        {"distribution": {"facet": {"rows": "PANEL", "cols": "北京"}} | whole},
+        {"confusion": whole},
         {"roc": {"in": {"a.b": ["..", "a/b", "A/B", "北京", "</script>"]}}},
         title="<script>throw 1</script> $x$",
         outcome={"column": "y", "positive": "</script>"},
@@ -107,5 +114,28 @@ def varied():
             },
             {"stat": regions, "geom": "rug", "aes": {"y": "score_mean"}, "keep": {"segment": "east"}},
         ),
+        plot(
+            "filled",
+            {"stat": "histogram", "geom": "col", "aes": {"x": "score", "y": "n", "fill": "region"}, "position": "fill"},
+            facet="model",
+        ),
+        plot(
+            "piled",
+            {"stat": "density", "geom": "area", "aes": {"x": "score", "y": "count", "fill": "y"}, "position": "stack"},
+            facet={"rows": "model"},
+        ),
+        plot(
+            "log-bars",
+            {"stat": regions, "geom": "col", "aes": {"x": "segment", "y": "score_mean", "fill": "model"}},
+            scales={"x": {"limits": ["south", "east"]}, "y": {"transform": "log"}},
+        ),
+        plot("sideways", {"stat": "quantiles", "geom": "boxplot", "aes": {"y": "region", "fill": "model"}}),
+        plot(
+            "cropped",
+            {"stat": "roc", "geom": "path", "aes": {"x": "fpr", "y": "tpr", "color": "x"}},
+            facet={"by": "model", "scales": "free"},
+            scales={"x": {"limits": [0.1, 0.5]}},
+        ),
+        {"trend": {"by": "day", "period": "month", "metric": "auc", "facet": "k", "color": "region"}},
         models={"a": "s", "b": "t"},
     )

@@ -62,6 +62,18 @@ def table(data, diagnostic, **spec):
     return result.table
 
 
+def panel(result):
+    """The first panel of a result's figure."""
+    return result._item.figure.panels[0]
+
+
+def drawn(layer):
+    """What a layer draws, with a column for each aesthetic."""
+    columns = {aesthetic: layer.frame.table[name] for aesthetic, name in layer.mapping.items()}
+    constants = layer.literals | layer.constants
+    return pd.DataFrame(columns).assign(**constants) if columns else pd.DataFrame([constants])
+
+
 def metrics(report, end="value", **place):
     place = {"slice": None} | place
     return {row["name"]: row[end] for row in report.results["metrics"] if all(row[k] == v for k, v in place.items())}
@@ -115,5 +127,9 @@ BINARY = [
     {"trend": {"by": "day", "period": "month"}},
     {"stability": {"by": "k", "features": ["x", "region"]}},
     {"weak_spots": {"by": ["region", "x", "k"], "min_rows": 1}},
+    *("distribution", "confusion"),
+    {"compare": {"by": "region"}},
+    {"heatmap": {"x": "k", "y": "region"}},
+    {"trend": {"by": "day", "period": "month", "metric": "auc"}},
 ]
 """Every diagnostic that one model of a binary outcome can have without being called, for `loans`."""

@@ -1,10 +1,12 @@
-"""Writes each figure as an R script that draws it with ggplot2, with its layers' tables beside it."""
+"""Writes each figure as an R script that draws it with ggplot2, with its frames beside it as CSV files."""
 
 from .. import Drawn, Job
-from .script import Script
+from .names import Names
+from .script import script
+from .tables import csv_file, file_name
 
 
 def render(job: Job) -> Drawn:
-    script = Script(job.figure, job.stem, job.formats)
-    text = script.text()
-    return Drawn({f"{job.stem}.R": text.encode(), **script.tables})
+    names = Names.of(job.figure)
+    tables = {file_name(job.stem, name): csv_file(frame) for frame, name in names.frames.items()}
+    return Drawn({f"{job.stem}.R": script(job, names).encode("ascii"), **tables})

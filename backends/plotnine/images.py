@@ -1,17 +1,19 @@
 """Saves a plot as files whose bytes depend on nothing but the figure."""
 
-import importlib
 import io
 import warnings
 from functools import cache
 from typing import Any
 
 import matplotlib as mpl
+import plotnine as p9
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
+from ...grammar.figure import Figure
 from .. import Drawn, Job
-from . import clouds
+from . import shortcuts
+from .fitting import Fitter
 from .plots import to_plot
 from .themes import fonts
 
@@ -38,6 +40,25 @@ def _load_backend() -> None:
     plt.close(plt.figure())
 
 
+def _plots_of(plot: Any) -> list[Any]:
+    return [plot] if isinstance(plot, p9.ggplot) else [inner for item in plot for inner in _plots_of(item)]
+
+
+def _laid_out(figure: Figure) -> Any:
+    """Laying out once, here, saves the trial drawing that `savefig` would make for each file."""
+    plot = to_plot(shortcuts.stand_in(figure))
+    page = plot.draw()
+    shortcuts.fill_in(figure, _plots_of(plot))
+    canvas: Any = FigureCanvasAgg(page)
+    page.get_layout_engine().execute(page)
+    for artist in list(page.artists):
+        if isinstance(artist, Fitter):
+            artist.fit(canvas.get_renderer())
+            artist.remove()
+    page.set_layout_engine(None)
+    return page
+
+
 def render(job: Job) -> Drawn:
     _load_backend()
     with mpl.rc_context(), warnings.catch_warnings(record=True) as caught:
@@ -45,12 +66,8 @@ def render(job: Job) -> Drawn:
         # The user's own style must not reach a report.
         mpl.rcdefaults()
         mpl.rcParams.update(_SETTINGS)
-        figure = to_plot(clouds.stand_in(job.figure)).draw()
-        clouds.fill_in(job.figure, figure)
-        canvas: Any = FigureCanvasAgg(figure)
-        # Laying out once, here, saves the trial drawing that `savefig` would make for each file.
-        figure.get_layout_engine().execute(figure)
-        figure.set_layout_engine(None)
+        figure = _laid_out(job.figure)
+        canvas = figure.canvas
         files = {}
         for kind in job.formats:
             buffer = io.BytesIO()
@@ -71,7 +88,6 @@ def render(job: Job) -> Drawn:
 
 def warm_up() -> None:
     """Imports what plotnine leaves until its first drawing, and opens the fonts' cache, before workers are forked."""
-    for module in ("matplotlib.pyplot", "plotnine._mpl.layout_manager", "mizani.breaks", "PIL.PngImagePlugin"):
-        importlib.import_module(module)
+    p9.ggplot().draw()
     Image.preinit()
     fonts(False)

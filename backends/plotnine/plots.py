@@ -1,160 +1,74 @@
-"""A Figure as a plotnine object.
+"""A Figure as the plotnine object that a user would have written."""
 
-plotnine evaluates the strings in a mapping, so mappings hold only the aesthetics' own names. Matplotlib reads `$...$`
-as maths, so every text is escaped.
-"""
-
-import math
 import operator
-from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from functools import reduce
 from typing import Any
 
-import numpy as np
-import pandas as pd
+# plotnine evaluates a user's `aes("np.log(score)")` among the names of the module that made the plot.
+import numpy as np  # noqa: F401
+import pandas as pd  # noqa: F401
 import plotnine as p9
-from mizani.transforms import trans
 
-from ...grammar.figure import (
-    POINTS_PER_MM,
-    Axis,
-    Figure,
-    Layer,
-    Legend,
-    Panel,
-    backward,
-    dot_points,
-    forward,
-    line_points,
-)
-from ..ggplots import constants
+from ...grammar.figure import Figure, Panel
+from .axes import scales_for
+from .facets import facets_for
+from .fitting import FitText
+from .flipping import flip, needs_flip
+from .frames import Frames
+from .layers import geom_for
+from .legends import legends_for
+from .rewrites import rewrite
+from .text import plain
 from .themes import theme_for
 
-_SCALE = math.sqrt(math.pi)
-"""plotnine multiplies sizes by this."""
-_SHAPES = {"circle": "o", "triangle": "^", "square": "s", "diamond": "D"}
-_SHAPE_SIZES = {"diamond": 0.62, "square": 0.85}
-_LINETYPES = {"solid": "solid", "dashed": "dashed", "dotted": "dotted", "dotdash": "dashdot"}
-_NAMED = {"shape": _SHAPES, "linetype": _LINETYPES}
-_ALIGN = {0: "left", 1: "center", 2: "right"}
 
-
-class _Logit(trans):  # type: ignore[misc]
-    """mizani's own `logit` applies the logistic function, which is its inverse."""
-
-    def transform(self, x: Any) -> Any:
-        return forward("logit", x)
-
-    def inverse(self, x: Any) -> Any:
-        return backward("logit", x)
-
-
-def _unchanged(values: Any, _: Any) -> Any:
-    """No scale has limits to censor by, and looking for values beyond them is slow."""
-    return values
-
-
-def plain(text: str) -> str:
-    return text.replace("$", r"\$")
-
-
-def to_plot(figure: Figure, data: pd.DataFrame | None = None) -> Any:
-    """A ggplot, or for several panels a composition of them. `data` is for any layers that a user adds."""
+def to_plot(figure: Figure) -> Any:
+    """A ggplot, or for several panels a composition of them."""
+    whole, wrapped = asdict(figure.heading), asdict(figure.heading.wrapped(figure.size[0]))
     rows = []
     for down, row in enumerate(figure.rows):
         plots = []
         for across, panel in enumerate(row):
-            texts = {key: plain(text) for key, text in figure.texts_at(down, across).items()}
-            plot = p9.ggplot(data)
+            texts = {name: plain(wrapped[name]) for name in _heading_parts(figure, down, across) if wrapped[name]}
+            headings = {text: whole[name] for name, text in texts.items()}
+            plot = _ggplot(panel)
+            # Unlike `+`, this does not copy the plot for each part.
             plot += [
-                *_parts(panel),
-                p9.labs(x=plain(panel.x.title), y=plain(panel.y.title), **texts),
+                p9.labs(title=texts.get("title"), subtitle=texts.get("subtitle"), caption=texts.get("footnote")),
+                *legends_for(panel, (figure.size[0] / len(row), figure.size[1] / len(figure.rows))),
                 theme_for(figure, panel),
+                FitText(headings, panel.x, panel.y, len(row)),
             ]
             plots.append(plot)
         rows.append(reduce(operator.or_, plots))
     return reduce(operator.truediv, rows)
 
 
-def _parts(panel: Panel) -> list[Any]:
-    parts = [_layer(layer, panel) for layer in panel.layers]
-    parts += [
-        _position(p9.scale_x_continuous, panel.x),
-        _position(p9.scale_y_continuous, panel.y),
-        *map(_legend, panel.legends),
+def _heading_parts(figure: Figure, down: int, across: int) -> list[str]:
+    """A composition has no heading of its own, so the plots at its left carry it."""
+    parts = []
+    if across == 0 and down == 0:
+        parts += ["title", "subtitle"]
+    if across == 0 and down == len(figure.rows) - 1:
+        parts.append("footnote")
+    return parts
+
+
+def _ggplot(panel: Panel) -> Any:
+    flipped = needs_flip(panel)
+    panel = rewrite(flip(panel) if flipped else panel, flipped)
+    frames = Frames(panel)
+    titles = {"x": panel.x.title, "y": panel.y.title} | {legend.look: legend.title for legend in panel.legends}
+    mapping = {name: frames.name(column) for name, column in panel.mapping.items()}
+    plot = p9.ggplot(frames.data(panel.frame), p9.aes(**mapping))
+    plot += [
+        *(geom_for(layer, panel, frames) for layer in panel.layers),
+        *scales_for("x", panel, vertical=flipped),
+        *scales_for("y", panel, vertical=not flipped),
+        *facets_for(panel, frames, flipped),
+        p9.labs(**{name: plain(title) for name, title in titles.items()}),
     ]
-    if panel.facets:
-        parts.append(p9.facet_wrap("facet", ncol=panel.ncol, scales=panel.facet_scales))
-    if panel.x.free or panel.y.free or not panel.layers:
-        parts.append(p9.geom_blank(p9.aes("x", "y"), _frame(panel.corners(), panel), inherit_aes=False))
-    ends = {name: None if axis.free else axis.ends for name, axis in (("xlim", panel.x), ("ylim", panel.y))}
-    return [*parts, p9.coord_cartesian(**ends)]
-
-
-def _frame(table: dict[str, Any], panel: Panel) -> pd.DataFrame:
-    columns = dict(table)
-    if "facet" in columns:
-        columns["facet"] = pd.Categorical.from_codes(columns["facet"], pd.Index(list(map(plain, panel.facets))))
-    for legend in panel.legends:
-        if legend.aesthetic in columns and not legend.continuous:
-            columns[legend.aesthetic] = pd.Categorical(columns[legend.aesthetic], categories=legend.levels)
-    if "label" in columns:
-        columns["label"] = list(map(plain, columns["label"]))
-        columns["ha"] = [_ALIGN[round(2 * hjust)] for hjust in columns.pop("hjust")]
-    return pd.DataFrame(columns)
-
-
-def _layer(layer: Layer, panel: Panel) -> Any:
-    options = constants(layer)
-    if "size" in options:
-        dots = dot_points(options["size"]) / _SCALE * _SHAPE_SIZES.get(layer.style.shape, 1)
-        options["size"] = dots if layer.geom == "point" else options["size"] * POINTS_PER_MM
-    if "linewidth" in options:
-        options["size"] = line_points(options.pop("linewidth")) / _SCALE
-    options |= {name: table[options[name]] for name, table in _NAMED.items() if name in options}
-    if layer.geom == "point":
-        options["stroke"] = 0
-    if layer.geom == "text":
-        options["va"] = ("bottom", "center", "top")[round(2 * options.pop("vjust"))]
-    frame = _frame(layer.table, panel)
-    mapping = p9.aes(**{name: name for name in frame.columns if name != "facet"})
-    keyed = layer.geom != "text" and any(legend.aesthetic in layer.table for legend in panel.legends)
-    return getattr(p9, f"geom_{layer.geom}")(mapping, data=frame, show_legend=keyed, inherit_aes=False, **options)
-
-
-def _position(scale: Callable[..., Any], axis: Axis) -> Any:
-    known = {value: plain(label) for value, label in axis.labels.items()}
-    sparse = min(len(own.breaks) for own in axis.ranges) < 2
-    options: dict[str, Any] = {
-        "trans": _Logit() if axis.transform == "logit" else axis.transform,
-        "expand": (axis.padding, 0),
-        "oob": _unchanged,
-        "minor_breaks": [] if axis.discrete or sparse else 1,
-    }
-    if not axis.free:
-        return scale(breaks=list(known), labels=list(known.values()), **options)
-
-    def breaks(ends: Sequence[float]) -> list[float]:
-        return list(min(axis.ranges, key=lambda own: np.abs(np.subtract(own.limits, sorted(ends))).sum()).breaks)
-
-    def labels(values: Sequence[float]) -> list[str]:
-        return [known[min(known, key=lambda value: abs(value - wanted))] for wanted in values]
-
-    return scale(breaks=breaks, labels=labels, **options)
-
-
-def _legend(legend: Legend) -> Any:
-    name = plain(legend.title) or " "
-    if legend.aesthetic == "size":
-        return p9.scale_size_continuous(
-            name=name, limits=legend.levels, range=[dot_points(size) / _SCALE for size in legend.values]
-        )
-    if legend.continuous:
-        return getattr(p9, f"scale_{legend.aesthetic}_gradient")(*legend.values, name=name, limits=legend.levels)
-    values = [_NAMED.get(legend.aesthetic, {}).get(value, value) for value in legend.values]
-    scale = getattr(p9, f"scale_{legend.aesthetic}_manual")
-    key = {"alpha": 1} | ({"size": dot_points(legend.dot) / _SCALE} if legend.dot else {})
-    guide = p9.guide_legend(override_aes=key) if legend.shown else None
-    return scale(
-        values=values, name=name, limits=list(legend.levels), labels=list(map(plain, legend.levels)), guide=guide
-    )
+    if flipped:
+        plot += p9.coord_flip()
+    return plot

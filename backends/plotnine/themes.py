@@ -2,13 +2,15 @@
 
 import os
 import re
+from collections import UserList
+from dataclasses import astuple
 from functools import cache
 from typing import Any
 
 import plotnine as p9
 from matplotlib import font_manager
 
-from ...grammar.figure import CAPTION_POINTS, DPI, SUBTITLE_POINTS, Figure, Panel
+from ...grammar.figure import DPI, FOOTNOTE_POINTS, SUBTITLE_POINTS, Axis, Figure, Legend, Panel
 
 _LIKE_R = ("Helvetica", "Arial", "Liberation Sans", "Nimbus Sans", "Arimo")
 _OTHER_SCRIPTS = (
@@ -29,9 +31,25 @@ def fonts(wide: bool) -> list[str]:
     )
 
 
+def _all_text(figure: Figure) -> str:
+    found = list(astuple(figure.heading))
+    for panel in figure.panels:
+        scales: list[Axis | Legend] = [panel.x, panel.y, *panel.legends]
+        for part in scales:
+            found += [part.title, *part.levels, *part.labels.values()]
+        for strip in panel.facets.strips if panel.facets else ():
+            found += [*strip.levels, *strip.labels.values()]
+        for layer in panel.layers:
+            found.append(layer.constants.get("label", ""))
+            if layer.frame and "label" in layer.mapping:
+                found += list(layer.frame.table[layer.mapping["label"]])
+    return "".join(map(str, found))
+
+
 def theme_for(figure: Figure, panel: Panel) -> Any:
     wide, _ = figure.size
-    family = fonts(bool(_BEYOND_DEJAVU.search(figure.all_text())))
+    # Given a list of two fonts and two labels, plotnine would give each label one of them.
+    family = UserList(fonts(bool(_BEYOND_DEJAVU.search(_all_text(figure)))))
 
     def gap(**sides: float) -> dict[str, Any]:
         return {**sides, "unit": "pt"}
@@ -44,9 +62,10 @@ def theme_for(figure: Figure, panel: Panel) -> Any:
         "plot_margin": share * 1.5,
         "panel_spacing": share,
         "legend_box_spacing": share * 2,
+        "legend_position": panel.legend_position,
         "legend_key_size": 17,
         "legend_text": p9.element_text(ma="left", margin=gap(l=_MARGIN, r=0, t=0, b=0)),
-        "legend_title": p9.element_text(ha="left", ma="left", margin=gap(l=0, r=0, t=0, b=_MARGIN)),
+        "legend_title": p9.element_text(ha="left", ma="left", margin=gap(l=0, r=_MARGIN, t=0, b=_MARGIN)),
         "plot_title_position": "plot",
         "plot_caption_position": "plot",
         "plot_title": p9.element_text(ha="left", margin=gap(b=_MARGIN)),
@@ -54,7 +73,7 @@ def theme_for(figure: Figure, panel: Panel) -> Any:
             ha="left", size=SUBTITLE_POINTS, color="#333333", linespacing=1.25, margin=gap(b=_MARGIN)
         ),
         "plot_caption": p9.element_text(
-            ha="left", size=CAPTION_POINTS, color="#333333", linespacing=1.25, margin=gap(t=_MARGIN * 1.5)
+            ha="left", size=FOOTNOTE_POINTS, color="#333333", linespacing=1.25, margin=gap(t=_MARGIN * 1.5)
         ),
         "axis_title_x": p9.element_text(margin=gap(t=_MARGIN * 0.8)),
         "axis_title_y": p9.element_text(margin=gap(r=_MARGIN * 0.8)),
@@ -62,6 +81,10 @@ def theme_for(figure: Figure, panel: Panel) -> Any:
         "plot_background": p9.element_rect(fill="white", color="white"),
         "svg_usefonts": False,
     }
+    if panel.legend_position == "bottom":
+        # Legends go below where the figure is narrow, so two would not fit side by side.
+        options |= {"legend_box": "vertical", "legend_box_just": "center", "legend_spacing": 2, "legend_key_size": 14}
+        options["legend_text_colorbar"] = p9.element_text(margin=gap(l=0, r=0, t=2, b=0))
     if panel.x.angle:
         options["axis_text_x"] = p9.element_text(rotation=panel.x.angle, ha="right" if panel.x.angle < 90 else "center")
     if figure.theme in ("bw", "minimal"):

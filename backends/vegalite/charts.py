@@ -1,139 +1,95 @@
-"""A Figure as a Vega-Lite spec. Each facet is a chart of its own, so that it has exactly the Figure's ranges."""
+"""A Figure as a Vega-Lite spec: a heading over rows of panels, each a grid of layered charts."""
 
-from typing import Any
+from ...grammar.figure import BASE_POINTS, FOOTNOTE_POINTS, SUBTITLE_POINTS, Figure, Frame, Heading, Panel, Theme
+from .axes import can_zoom, position
+from .datasets import Dataset, datasets_of
+from .encodings import PlottingArea
+from .expressions import Json
+from .facets import FacetCell, cells_of, has_labels, scale_number, strips
+from .legends import CHANNELS, key_layers
+from .marks import marks_of
+from .ranges import AxisRange, range_of
+from .theme import INK, background, config, lines, pixels
 
-from ...grammar.figure import (
-    BASE_POINTS,
-    CAPTION_POINTS,
-    SUBTITLE_POINTS,
-    TICK_POINTS,
-    TITLE_POINTS,
-    Figure,
-    Panel,
-    Theme,
-)
-from .encodings import PIXELS_PER_POINT, position
-from .marks import layer
-
-_INK = "#333333"
+_OWN_OFFSETS = {"scale": {"xOffset": "independent", "yOffset": "independent"}}
+_OWN_SCALES = {"scale": dict.fromkeys(CHANNELS.values(), "independent") | _OWN_OFFSETS["scale"]}
 
 
-def chart(figure: Figure) -> dict[str, Any]:
+def chart(figure: Figure) -> Json:
+    datasets = datasets_of(figure)
     rows = [
-        {"hconcat": [_panel(panel, f"{r}_{c}") for c, panel in enumerate(row)], "resolve": _APART}
+        {
+            "hconcat": [_panel(panel, f"{r}_{c}", datasets, figure.theme) for c, panel in enumerate(row)],
+            "resolve": _OWN_SCALES,
+        }
         for r, row in enumerate(figure.rows)
     ]
-    heading = {
-        "text": figure.title.split("\n"),
-        **({"subtitle": figure.subtitle.split("\n")} if figure.subtitle else {}),
-    }
-    footer = {
-        "text": figure.caption.split("\n"),
-        "orient": "bottom",
-        "fontSize": CAPTION_POINTS * PIXELS_PER_POINT,
-        "color": _INK,
-    }
+    heading = figure.heading
     return {
         "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
-        "description": " ".join(f"{figure.title}. {figure.caption}".split()),
-        "title": footer,
-        "vconcat": [{"title": heading, "vconcat": rows, "resolve": _APART}],
-        "config": _config(figure.theme),
+        "description": ". ".join(" ".join(text.split()) for text in (heading.title, heading.subtitle) if text),
+        **_headed({"vconcat": rows, "resolve": _OWN_SCALES}, heading.wrapped(figure.size[0])),
+        "config": config(figure.theme),
+        "datasets": {dataset.name: dataset.values() for dataset in datasets.values()},
     }
 
 
-_APART = {"scale": dict.fromkeys(("color", "fill", "size", "shape", "strokeDash"), "independent")}
+def _headed(body: Json, heading: Heading) -> Json:
+    if heading.title:
+        subtitle = {"subtitle": lines(heading.subtitle)} if heading.subtitle else {}
+        body = {"title": {"text": lines(heading.title), **subtitle}, **body}
+    elif heading.subtitle:
+        body = {"title": {"text": lines(heading.subtitle), "fontSize": pixels(SUBTITLE_POINTS), "color": INK}, **body}
+    return _titled(body, heading.footnote, {"orient": "bottom", "fontSize": pixels(FOOTNOTE_POINTS), "color": INK})
 
 
-def _panel(panel: Panel, name: str) -> dict[str, Any]:
-    count = len(panel.facets) or 1
-    cells: list[dict[str, Any]] = []
-    for facet in range(count):
-        lowest, leftmost = facet + panel.ncol >= count, facet % panel.ncol == 0
-        axes = {
-            "x": position(panel.x, facet, labelled=lowest or panel.x.free, titled=count == 1),
-            "y": position(panel.y, facet, labelled=leftmost or panel.y.free, titled=count == 1),
-        }
-        key = next((legend.aesthetic for legend in panel.legends if legend.shown and not legend.continuous), None)
-        toggle = (f"shown_{name}", key) if key else None
-        layers = [drawn for source in panel.layers if (drawn := layer(source, panel, facet, axes, toggle))]
-        layers = layers or [
-            {"data": {"values": []}, "mark": "point", "encoding": {n: a | {"field": n} for n, a in axes.items()}}
-        ]
-        zoomable = [channel for channel in "xy" if not getattr(panel, channel).pinned]
-        host = next((drawn for drawn in layers if {"x", "y"} <= drawn["encoding"].keys()), None)
-        if zoomable and host:
-            # The bare wheel is left to scroll the page; a pinch counts as Ctrl with the wheel.
-            select = {"type": "interval", "encodings": zoomable, "zoom": "wheel![event.ctrlKey || event.metaKey]"}
-            host["params"] = [{"name": f"zoom_{name}_{facet}", "select": select, "bind": "scales"}]
-        cell = {"layer": layers, "width": round(panel.size[0] * 96), "height": round(panel.size[1] * 96)}
-        strip = (
-            {
-                "text": panel.facets[facet].split("\n"),
-                "anchor": "middle",
-                "fontSize": TICK_POINTS * PIXELS_PER_POINT,
-                "offset": 4,
-            }
-            if panel.facets
-            else None
+def _titled(body: Json, text: str, style: Json) -> Json:
+    """A chart has one title, so each further one needs a chart around it."""
+    return {"title": {"text": lines(text), **style}, "vconcat": [body]} if text else body
+
+
+def _panel(panel: Panel, name: str, datasets: dict[Frame, Dataset], theme: Theme) -> Json:
+    cells = cells_of(panel)
+    x_ranges, y_ranges = _ranges(panel, "x", cells), _ranges(panel, "y", cells)
+    charts = []
+    for cell in cells:
+        area = PlottingArea(panel, cell, {"x": x_ranges[cell], "y": y_ranges[cell]}, pick=f"pick_{name}")
+        size = (x_ranges[cell].pixels, y_ranges[cell].pixels)
+        layers = [_axes_layer(area, name, cells)]
+        if cell is cells[0]:
+            layers += key_layers(panel, area.pick)
+        for layer in panel.layers:
+            layers += marks_of(layer, area, datasets.get(layer.frame) if layer.frame else None)
+        layers += strips(cell, cells, size, theme)
+        charts.append(
+            {"width": size[0], "height": size[1], "view": background(theme), "layer": layers, "resolve": _OWN_OFFSETS}
         )
-        cells.append(cell | ({"title": strip | {"frame": "group"}} if strip else {}))
-    if toggle:
-        keyed = next(
-            drawn for cell in cells for drawn in cell["layer"] if "condition" in drawn["encoding"].get("opacity", {})
-        )
-        keyed.setdefault("params", []).append(
-            {"name": toggle[0], "select": {"type": "point", "fields": [toggle[1]]}, "bind": "legend"}
-        )
-    if count == 1:
-        return cells[0]
-    grid = [{"hconcat": cells[start : start + panel.ncol], "spacing": 8} for start in range(0, count, panel.ncol)]
-    titled: dict[str, Any] = {"vconcat": grid, "spacing": 8}
+    if len(cells) == 1:
+        return charts[0]
+    columns = max(cell.column for cell in cells) + 1
+    grid = {"concat": charts, "columns": columns, "spacing": 8, "align": "each", "resolve": _OWN_OFFSETS}
     for axis, side in ((panel.x, "bottom"), (panel.y, "left")):
-        style = {"orient": side, "anchor": "middle", "fontSize": BASE_POINTS * PIXELS_PER_POINT, "offset": 6}
-        titled = {"title": {"text": axis.title.split("\n"), **style}, "vconcat": [titled]}
-    return titled
+        grid = _titled(grid, axis.title, {"orient": side, "anchor": "middle", "fontSize": pixels(BASE_POINTS)})
+    return grid
 
 
-def _config(theme: Theme) -> dict[str, Any]:
-    grid = {"grey": "#FFFFFF"}.get(theme, "#EBEBEB")
-    small, base = TICK_POINTS * PIXELS_PER_POINT, BASE_POINTS * PIXELS_PER_POINT
-    text = {
-        "labelFontSize": small,
-        "titleFontSize": base,
-        "titleFontWeight": "normal",
-        "labelLimit": 400,
-        "titleLimit": 2000,
-    }
-    return {
-        "aria": False,
-        "font": "Helvetica, Arial, 'Liberation Sans', sans-serif",
-        "background": "#FFFFFF",
-        "padding": 10,
-        "view": {"fill": "#EBEBEB" if theme == "grey" else "#FFFFFF", "stroke": _INK if theme == "bw" else None},
-        "axis": {
-            **text,
-            "grid": theme != "classic",
-            "gridColor": grid,
-            "gridWidth": 1.3,
-            "domain": theme == "classic",
-            "domainColor": "#000000",
-            "ticks": theme != "minimal",
-            "tickColor": _INK,
-            "tickSize": 4,
-            "labelColor": "#4D4D4D",
-            "labelFlush": False,
-            "titlePadding": 8,
-        },
-        "legend": {**text, "symbolStrokeWidth": 2.5, "symbolOpacity": 1},
-        "title": {
-            "anchor": "start",
-            "frame": "bounds",
-            "fontWeight": "normal",
-            "fontSize": TITLE_POINTS * PIXELS_PER_POINT,
-            "subtitleFontSize": SUBTITLE_POINTS * PIXELS_PER_POINT,
-            "subtitleColor": _INK,
-            "subtitlePadding": 6,
-            "offset": 10,
-        },
-    }
+def _ranges(panel: Panel, channel: str, cells: list[FacetCell]) -> dict[FacetCell, AxisRange]:
+    sharing: dict[int, list[FacetCell]] = {}
+    for cell in cells:
+        sharing.setdefault(scale_number(panel, cell, channel, cells), []).append(cell)
+    ranges = [range_of(panel, channel, group) for group in sharing.values()]
+    return {cell: shared for shared in ranges for cell in shared.cells}
+
+
+def _axes_layer(area: PlottingArea, name: str, cells: list[FacetCell]) -> Json:
+    """A layer without rows declares the axes once. Facets that share a range share the parameter that zooms it."""
+    encoding, zooms = {}, []
+    for channel, shown in area.ranges.items():
+        labelled = has_labels(area.panel, area.cell, channel, cells)
+        encoding[channel] = position(shown, channel, labelled, titled=len(cells) == 1)
+        if can_zoom(shown.axis):
+            # The bare wheel is left to scroll the page; a pinch counts as Ctrl with the wheel.
+            select = {"type": "interval", "encodings": [channel], "zoom": "wheel![event.ctrlKey || event.metaKey]"}
+            number = scale_number(area.panel, area.cell, channel, cells)
+            zooms.append({"name": f"zoom_{name}_{channel}{number}", "select": select, "bind": "scales"})
+    return {"data": {"values": []}, "mark": "point", "encoding": encoding, **({"params": zooms} if zooms else {})}

@@ -1,93 +1,112 @@
-"""Axes, legends and tooltips as Vega-Lite encodings.
+"""A layer's aesthetics as Vega-Lite's fields within one facet, and the channels of its looks and tooltip."""
 
-Users' text enters a Vega expression only as a JSON literal, and never as the name of a field.
-"""
-
-import json
-import math
-from typing import Any
+from dataclasses import dataclass
 
 from ...grammar.common.tables import Array
-from ...grammar.common.words import Format
-from ...grammar.figure import Axis, Legend, backward, dot_points, forward
+from ...grammar.figure import MISSING_COLOR, Layer, Look, Panel
+from .datasets import Dataset
+from .expressions import Json, literal, tooltip
+from .facets import FacetCell
+from .legends import CHANNELS, key_field, look_channel, pickable
+from .ranges import AxisRange, channels_of, values_of
+from .series import LayerSeries
 
-PIXELS_PER_POINT = 96 / 72
-DASHES = {"solid": [1, 0], "dashed": [6, 6], "dotted": [1.5, 4.5], "dotdash": [1.5, 4.5, 6, 4.5]}
-SHAPES = {"circle": "circle", "triangle": "triangle-up", "square": "square", "diamond": "diamond"}
-CHANNELS = {"color": "color", "fill": "fill", "linetype": "strokeDash", "shape": "shape", "size": "size"}
-_TICKS: dict[Format, str] = {"percent": ".10~%", "dollar": "$,.12~r", "exact": ".12~r"}
-
-
-def placed(axis: Axis, values: Any) -> Array:
-    """Vega has no logit scale, so on that axis positions are given as log-odds."""
-    return forward("logit" if axis.transform == "logit" else "identity", values)
+_FADED = 0.06
+"""The opacity of the series that a reader has not picked."""
 
 
-def edges(axis: Axis, facet: int) -> Array:
-    return placed(axis, backward(axis.transform, axis.span(facet)))
+@dataclass(frozen=True)
+class PlottingArea:
+    """One facet, with all that its layers have in common."""
+
+    panel: Panel
+    cell: FacetCell
+    ranges: dict[str, AxisRange]
+    pick: str
+    """The name of the selection in the legend."""
 
 
-def position(axis: Axis, facet: int, labelled: bool, titled: bool) -> dict[str, Any]:
-    own = axis.range_in(facet)
-    kind = {"log10": "log", "sqrt": "sqrt"}.get(axis.transform, "linear")
-    scale = {
-        "type": kind,
-        "domain": sorted(edges(axis, facet).tolist()),
-        "nice": False,
-        "reverse": axis.transform == "reverse",
-    }
-    guide: dict[str, Any] = {"title": axis.title.split("\n") if titled and axis.title else None}
-    if axis.pinned or axis.transform not in ("identity", "reverse"):
-        breaks = placed(axis, own.breaks).tolist()
-        lines = json.dumps([label.split("\n") for label in own.labels])
-        guide |= {
-            "values": breaks,
-            "tickCount": 1000,
-            "labelExpr": f"{lines}[indexof({json.dumps(breaks)}, datum.value)]",
-            "labelOverlap": False,
-        }
-    else:
-        guide |= {
-            "tickCount": len(own.breaks),
-            "labelExpr": f"format(datum.value, '{_TICKS.get(axis.format, ',.12~r')}')",
-        }
-    if axis.angle:
-        guide |= {"labelAngle": -axis.angle, "labelAlign": "right", "labelBaseline": "middle"}
-    if not labelled:
-        guide |= {"labels": False, "ticks": False}
-    return {"type": "quantitative", "scale": scale | ({"zero": False} if kind != "log" else {}), "axis": guide}
+class Encoder:
+    """Gives the channels of one mark, and keeps the transforms that they need. Each mark takes a new one."""
 
+    def __init__(self, layer: Layer, area: PlottingArea, dataset: Dataset | None) -> None:
+        self.layer, self.area, self.dataset = layer, area, dataset
+        self.along, self.across = channels_of(layer)
+        self.series = LayerSeries(layer, area.cell)
+        self.transforms: list[Json] = []
+        if dataset:
+            for column, level in area.cell.levels_in(dataset.frame).items():
+                self.keep(f"datum.{dataset.fields[column]} === {literal(level)}")
 
-def symbol_area(size: float) -> float:
-    """Vega sizes a symbol by the area of the square around it."""
-    return round(math.pow(dot_points(size) * PIXELS_PER_POINT, 2), 2)
+    def unit(self, mark: Json, encoding: Json) -> Json:
+        data = self.dataset.reference() if self.dataset else {"values": [{}]}
+        transform = {"transform": self.transforms} if self.transforms else {}
+        return {"data": data, **transform, "mark": mark | {"clip": True}, "encoding": encoding}
 
+    def keep(self, test: str) -> None:
+        if {"filter": test} not in self.transforms:
+            self.transforms.append({"filter": test})
 
-def styled(legend: Legend) -> dict[str, Any]:
-    looks: dict[str, Any] = {"linetype": DASHES, "shape": SHAPES}.get(legend.aesthetic, {})  # type: ignore[assignment]
-    values = [symbol_area(value) if legend.aesthetic == "size" else looks.get(value, value) for value in legend.values]
-    guide: dict[str, Any] = {"title": legend.title.split("\n") if legend.title else None}
-    guide |= {"symbolType": "stroke", "symbolSize": 900} if legend.aesthetic == "linetype" else {}
-    return {
-        "field": legend.aesthetic,
-        "type": "quantitative" if legend.continuous else "nominal",
-        "scale": {"domain": list(legend.levels), "range": values} | ({"zero": False} if legend.continuous else {}),
-        "legend": (guide if legend.continuous else guide | {"labelExpr": "split(datum.label, '\\n')"})
-        if legend.shown
-        else None,
-    }
+    def calculate(self, name: str, expression: str) -> str:
+        step = {"calculate": expression, "as": f"_{name}"}
+        if step not in self.transforms:
+            self.transforms.append(step)
+        return step["as"]
 
+    def has(self, aesthetic: str) -> bool:
+        return any(aesthetic in given for given in (self.layer.mapping, self.layer.literals, self.layer.constants))
 
-def tooltip(entries: list[tuple[str, str, Format | None]]) -> str:
-    """An expression for an object of titles and values, from each one's title, field, and format if it is a number."""
-    formats: dict[Format, str] = {"percent": ".3~p", "comma": ",.1~f", "exact": ".12~r", "dollar": "$,.2f"}
-    parts = []
-    for index, (title, name, style) in enumerate(entries):
-        value = (
-            f"datum.{name}"
-            if style is None
-            else f"isValid(datum.{name}) ? format(datum.{name}, '{formats.get(style, ',.4~r')}') : ''"
-        )
-        # The spaces keep the keys apart, and from being `image` or `title`, which the tooltip treats specially.
-        parts.append(f"{json.dumps(title + ' ' * (index + 1))}: {value}")
-    return "{" + ", ".join(parts) + "}"
+    def values(self, aesthetic: str) -> Array:
+        return values_of(self.layer, aesthetic, [self.area.cell])
+
+    def expression(self, aesthetic: str) -> str:
+        if self.dataset and aesthetic in self.layer.mapping:
+            return f"datum.{self.field(aesthetic)}"
+        return literal(self.layer.literals.get(aesthetic, self.layer.constants.get(aesthetic)))
+
+    def field(self, aesthetic: str) -> str:
+        if self.dataset and aesthetic in self.layer.mapping:
+            return self.dataset.fields[self.layer.mapping[aesthetic]]
+        return self.calculate(aesthetic, self.expression(aesthetic))
+
+    def series_fields(self) -> list[str]:
+        return [self.field(aesthetic) for aesthetic in self.series.aesthetics]
+
+    def series_rank(self) -> str:
+        return self.series.rank(self.series_fields())
+
+    def looks(self, *wanted: Look) -> Json:
+        """The channels of those looks that the layer maps. Alpha applies to every mark."""
+        channels = {}
+        for legend in self.area.panel.legends:
+            if legend.look in (*wanted, "alpha") and self.has(legend.look):
+                channel = look_channel(legend, self.field(legend.look))
+                if legend.look in ("color", "fill") and legend.levels and None in self.values(legend.look):
+                    channel["condition"] = {"test": f"!isValid(datum.{channel['field']})", "value": MISSING_COLOR}
+                channels[CHANNELS[legend.look]] = channel
+        return channels
+
+    def faded(self, channels: Json, opacity: float) -> Json:
+        """The channels, with an opacity that answers to a click in the legend."""
+        if not (hidden := self.hidden()):
+            return channels
+        fading = {"condition": {"test": hidden, "value": round(_FADED * opacity, 4)}}
+        return channels | {"opacity": channels.get("opacity", {"value": opacity}) | fading}
+
+    def hidden(self) -> str | None:
+        """A test of whether the reader has picked another series than this row's."""
+        key = pickable(self.area.panel)
+        look = next((legend.look for legend in key if self.has(legend.look)), None)
+        if look is None:
+            return None
+        picked = f"{self.area.pick}.{key_field(key)}"
+        return f"isValid({picked}) && indexof({picked}, {self.expression(look)}) < 0"
+
+    def tooltip(self) -> Json:
+        if not self.dataset or not self.layer.tooltips:
+            return {}
+        variables = self.dataset.frame.variables
+        entries = [(variables[column].title or column, self.dataset.text(column)) for column in self.layer.tooltips]
+        shown = tooltip(entries)
+        hidden = self.hidden()
+        return {"tooltip": {"value": {"expr": f"{hidden} ? null : {shown}" if hidden else shown}}}

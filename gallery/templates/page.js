@@ -10,7 +10,7 @@ async function drawCharts(root) {
     element.classList.add("begun");
     if (element.dataset.source) await load(element.dataset.source);
     const spec = window.modelgramCharts[element.dataset.chart];
-    const renderer = JSON.stringify(spec).length > 150000 ? "canvas" : "svg";
+    const renderer = JSON.stringify(spec.datasets).length > 150000 ? "canvas" : "svg";
     await vegaEmbed(element, spec, { actions: false, defaultStyle: false, mode: "vega-lite", renderer });
     element.classList.add("drawn");
   }

@@ -1,6 +1,8 @@
 """Colours. The palette is Okabe and Ito's, which colour-blind readers can tell apart."""
 
+import colorsys
 import re
+from collections.abc import Iterable
 
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#7F7F7F", "#F0E442")
 EVENT = "#8B0000"
@@ -10,7 +12,39 @@ SMOOTH = "#3366FF"
 MARK = "#FF8C00"
 GUIDE = "#8C8C8C"
 GRADIENT = ("#132B43", "#56B1F7")
+FILL_GRADIENT = ("#F2F7FC", "#4A98D3")
+DIVERGING = ("#4393C3", "#F7F7F7", "#D6604D")
+"""These two are light enough throughout for black text."""
+_VIRIDIS = ("#440154", "#3B528B", "#21918C", "#5EC962", "#D8C219")
+"""Its yellow end is darkened, so that a line shows on a grey panel."""
 _WHERE_R_DIFFERS_FROM_CSS = {"grey": "#BEBEBE", "green": "#00FF00", "purple": "#A020F0", "maroon": "#B03060"}
+
+
+def of_outcome(event: str, others: str) -> dict[str, str]:
+    return {event: EVENT, others: NON_EVENT}
+
+
+def ramp(count: int) -> list[str]:
+    """Evenly spaced colours for levels that have an order."""
+    stops = [[int(color[at : at + 2], 16) for at in (1, 3, 5)] for color in _VIRIDIS]
+    found = []
+    for index in range(count):
+        step, share = divmod(index / max(count - 1, 1) * (len(stops) - 1) * 0.999, 1)
+        mixed = (round(a + (b - a) * share) for a, b in zip(stops[int(step)], stops[int(step) + 1], strict=True))
+        found.append(_as_hex(mixed))
+    return found
+
+
+def distinct(count: int) -> list[str]:
+    """The palette's first, or for more levels than it has, colours round the wheel."""
+    if count <= len(PALETTE):
+        return list(PALETTE[:count])
+    wheel = (colorsys.hls_to_rgb(index / count, 0.35 + 0.2 * (index % 2), 0.7) for index in range(count))
+    return [_as_hex(round(part * 255) for part in rgb) for rgb in wheel]
+
+
+def _as_hex(parts: Iterable[int]) -> str:
+    return "#" + "".join(f"{part:02X}" for part in parts)
 
 
 def to_hex(color: str) -> str:
@@ -24,4 +58,4 @@ def to_hex(color: str) -> str:
         return _WHERE_R_DIFFERS_FROM_CSS[name]
     from PIL import ImageColor
 
-    return "#" + "".join(f"{part:02X}" for part in ImageColor.getrgb(name)[:3])
+    return _as_hex(ImageColor.getrgb(name)[:3])

@@ -4,14 +4,11 @@ import re
 import unicodedata
 from functools import cache
 
-ZERO_WIDTH = "\u200b"
 LINE = 1.25
 
 
 @cache
 def _em(character: str) -> float:
-    if character == ZERO_WIDTH:
-        return 0
     if character in "%mMW@&" or unicodedata.east_asian_width(character) in "WF":
         return 1.0
     if character in " iljftrI.,:;'!|()[]-/":
@@ -28,8 +25,8 @@ def height(text: str, points: float) -> float:
     return (text.count("\n") + 1) * points * LINE / 72 if text else 0
 
 
-def wrap(text: str, inches: float, points: float, most_lines: int = 12) -> str:
-    """Lines that fit, broken at spaces where possible; what is left over becomes an ellipsis."""
+def wrap(text: str, inches: float, points: float, most_lines: int | None = None) -> str:
+    """Lines that fit, broken at spaces where possible; past `most_lines`, the rest becomes an ellipsis."""
     lines: list[str] = []
     for paragraph in printable(text[:4000]).split("\n"):
         lines.append("")
@@ -39,7 +36,7 @@ def wrap(text: str, inches: float, points: float, most_lines: int = 12) -> str:
                     lines.append("")
                 lines[-1] += piece
     lines = [line.rstrip() for line in lines]
-    if len(lines) > most_lines:
+    if most_lines and len(lines) > most_lines:
         # Long labels often differ only in how they end.
         last, ending = lines[most_lines - 1], lines[-1][-6:]
         lines[most_lines - 1 :] = [f"{last[: max(1, len(last) - len(ending) - 1)]}…{ending}"]
@@ -48,8 +45,3 @@ def wrap(text: str, inches: float, points: float, most_lines: int = 12) -> str:
 
 def printable(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text)
-
-
-def distinct(labels: list[str]) -> list[str]:
-    """Labels that shortening has made alike, told apart invisibly."""
-    return [label + ZERO_WIDTH * labels[:index].count(label) for index, label in enumerate(labels)]

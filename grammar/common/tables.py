@@ -19,6 +19,20 @@ def is_text(column: Array) -> bool:
     return column.dtype == object
 
 
+def ones(count: int) -> Array:
+    """A weight of one for each row, in no memory at all. `is_ones` tells such a column, and `pick` keeps it so."""
+    return np.broadcast_to(np.int32(1), count)
+
+
+def is_ones(column: Array) -> bool:
+    return len(column) > 1 and not column.strides[0] and column[0] == 1
+
+
+def pick(column: Array, rows: Array) -> Array:
+    """The values at these positions."""
+    return ones(len(rows)) if is_ones(column) else np.asarray(column[rows])
+
+
 def height(table: Table) -> int:
     return len(next(iter(table.values()), ()))
 
@@ -52,6 +66,20 @@ def codes(column: Iterable[Any]) -> tuple[list[Any], Array]:
     seen: dict[Any, int] = {}
     positions = np.fromiter((seen.setdefault(value, len(seen)) for value in column), dtype=np.intp)
     return list(seen), positions
+
+
+def members(columns: Sequence[Array]) -> dict[tuple[int, ...], Array]:
+    """The rows of each combination of small whole numbers."""
+    if not len(columns[0]):
+        return {}
+    # Numbers of 16 bits are sorted in linear time.
+    order = np.lexsort([column.astype(np.int16, copy=False) for column in reversed(columns)])
+    changes = np.zeros(len(order) - 1, dtype=bool)
+    for column in columns:
+        changes |= np.diff(column[order]) != 0
+    return {
+        tuple(int(column[rows[0]]) for column in columns): rows for rows in np.split(order, np.flatnonzero(changes) + 1)
+    }
 
 
 def ratio(top: Any, bottom: Any) -> Array:

@@ -89,6 +89,16 @@ def series(items: Iterable[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def attributed(notes: list[tuple[str, list[str]]]) -> list[str]:
+    """The notes on several named things, each once. One that holds for only some of them starts with their names."""
+    holders: dict[str, dict[str, None]] = {}
+    for name, own in notes:
+        for note in own:
+            holders.setdefault(note, {})[f"({name})" if "," in name else name] = None
+    everyone = len({name for name, _ in notes})
+    return [note if len(names) == everyone else f"For {series(names, 4)}: {note}" for note, names in holders.items()]
+
+
 def fields(template: str) -> list[tuple[str, str]]:
     """The `{name}` and `{name:format}` fields of a template."""
     return [(name, style) for name, style in _FIELD.findall(template) if name]

@@ -1,112 +1,205 @@
-"""A plot's stats, run for each model in one slice: the tables and values that figures and text are made from."""
+"""Split, apply, stack: runs a plot's stats on their groups, and gives one table for each."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
-from ..common import words
-from ..common.tables import Table, height, stack, texts
-from ..common.words import Format
-from ..stats.base import Col, Result, Stat, Undefined
-from ..study.group import View
-from . import values
+import numpy as np
+
+from ..common.tables import Array, Table, height, stack, table_of, texts
+from ..common.words import Format, attributed, show
+from ..errors import SpecError
+from ..stats.base import Col, Stat, StatResult, Undefined
+from ..stats.metric import format_of
+from ..stats.metrics import estimate
+from ..study.group import Assessment, Group, per_group
+from ..study.split import EVENT, MODEL, Factor, Page, Split, Splitter
+from ..study.study import Study
+from .mappings import MappedPlot, StatCall
+from .meanings import Meaning, described
+from .vocabulary import MEASURED, common_value
+
+GroupKey = dict[Factor, str]
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """A table with what it takes to show it."""
+class Piece:
+    """One group's part of a stacked table."""
 
-    columns: Table
-    titles: dict[str, str]
-    formats: dict[str, Any]
-    """For each column a format, or one for each row."""
+    key: GroupKey
+    group: Group
+    result: StatResult | None
+    reason: str = ""
+    """Why the stat is undefined, where there is no result."""
+
+    def value(self, name: str) -> Any:
+        if self.result and name in self.result.values:
+            return self.result.values[name]
+        return common_value(self.group, name)
 
 
 @dataclass
-class Computed:
-    views: dict[str, View]
-    results: dict[str, dict[str, Result]] = field(default_factory=dict)
-    """By the stat's identity, then by model."""
-    values: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """By model, from all the stats together."""
-    cols: dict[str, Col] = field(default_factory=lambda: dict(values.COMMON))
+class Stacked:
+    """One stat's results for all the groups of one key."""
+
+    call: StatCall
+    pieces: list[Piece]
+    levels: dict[Factor, list[str]]
+    key_columns: dict[Factor, str]
+    own_values: list[str]
+    """The metrics that each row has for itself, as further columns."""
     notes: list[str] = field(default_factory=list)
-    undefined: list[str] = field(default_factory=list)
 
-    def run(self, stat: Stat, models: list[str]) -> None:
-        self.cols |= stat.values
-        found = self.results.setdefault(stat.identity, {})
-        for name in models:
-            view = self.views[name]
-            own = self.values.setdefault(name, dict(view.once(values.common)))
-            key = (stat.identity, name, view.first.name, view.level, view.method)
-            if key not in view.cell.known:
-                try:
-                    view.cell.known[key] = stat.compute(view)
-                except Undefined as reason:
-                    view.cell.known[key] = str(reason)
-            result = view.cell.known[key]
-            if isinstance(result, str):
-                self.undefined.append(result)
-                self.notes.append(result)
-            else:
-                # Where two stats give a value of one name, the text must agree with the table, which is the first's.
-                given = {
-                    value for earlier in self.results.values() if name in earlier for value in earlier[name].values
-                }
-                own |= {value: number for value, number in result.values.items() if value not in given}
-                found[name] = result
-                self.notes += result.notes
+    @property
+    def stat(self) -> Stat:
+        return self.call.stat
 
-    def format(self, col: Col, models: list[str]) -> Format:
-        views = [self.views[name] for name in models]
-        if col.unit == "score" and len({view.model.calibrated for view in views}) > 1:
-            # Plain numbers, which no layer's percentages may override.
-            return "comma"
-        return values.format_of(col.unit, views[0].setting.binary, all(view.model.calibrated for view in views))
+    @cached_property
+    def defined(self) -> list[Piece]:
+        return [piece for piece in self.pieces if piece.result]
 
-    def col(self, stat: Stat, name: str) -> Col:
-        col = stat.columns.get(name) or self.cols.get(name) or Col("", "text")
-        units = [result.units[name] for result in self.results[stat.identity].values() if name in result.units]
+    @cached_property
+    def results(self) -> list[StatResult]:
+        return [piece.result for piece in self.pieces if piece.result]
+
+    @cached_property
+    def owners(self) -> Array:
+        """For each row of the table, its piece's place among those that are defined."""
+        return np.repeat(np.arange(len(self.results)), [height(result.table) for result in self.results])
+
+    @cached_property
+    def table(self) -> Table:
+        """The keys, and then the stat's columns."""
+        names = [*self.stat.own_columns(), *self.own_values, "unit"]
+        if not self.results:
+            return {name: texts([]) for name in (*self.key_columns.values(), *names[:-1])}
+        keys = {
+            name: texts(piece.key[factor] for piece in self.defined)[self.owners]
+            for factor, name in self.key_columns.items()
+        }
+        own = stack([result.table for result in self.results])
+        return keys | {name: own[name] for name in names if name in own}
+
+    @cached_property
+    def _by_key(self) -> dict[tuple[str, ...], Piece]:
+        return {tuple(piece.key.values()): piece for piece in self.pieces}
+
+    def piece_for(self, key: GroupKey) -> Piece | None:
+        """The piece that holds a group of this split, or of a finer one."""
+        return self._by_key.get(tuple(key.get(factor, "") for factor in self.call.factors))
+
+    def col(self, name: str) -> Col:
+        col = described(self.stat, name)
+        units = [result.units[name] for result in self.results if name in result.units]
         return Col(col.title, units[0]) if units else col
 
-    def fill(
-        self, template: str, model: str, extra: dict[str, Any] | None = None, cols: dict[str, Col] | None = None
-    ) -> str | None:
-        known = self.cols | (cols or {})
-        return words.fill(template, self.values[model] | (extra or {}), lambda name: self.format(known[name], [model]))
+    def format(self, col: Col) -> Format:
+        """The one that suits all the groups."""
+        styles = {format_of(piece.group, col) for piece in self.pieces}
+        # Where they differ, plain numbers, which no layer's percentages may override.
+        return styles.pop() if len(styles) == 1 else "comma"
 
-    def variants(self, template: str) -> dict[str, str]:
-        return {model: text for model in self.values if (text := self.fill(template, model))}
 
-    def short(self, template: str) -> str:
-        """Text for a title or an axis: once, if the models agree."""
-        found = dict.fromkeys(self.variants(template).values())
-        if len(found) > 1:
-            found = dict.fromkeys(filter(None, (self.fill(template, model, values.NEUTRAL) for model in self.values)))
-        return " / ".join(found)
+def factor_title(factor: Factor, study: Study, page: Page | None = None) -> str:
+    if factor.role == "model":
+        return "Model"
+    if factor.role == "slice":
+        labels = {part.label for part in page.compared_slices} if page else set()
+        return labels.pop() if len(labels) == 1 else "Slice"
+    return study.fields[factor.name].label if factor.role == "field" else study.outcome.label
 
-    def lines(self, template: str) -> list[str]:
-        """Text that may differ by model: once, or once for each under its name."""
-        found = self.variants(template)
-        if len(set(found.values())) <= 1 and len(found) in (0, len(self.values)):
-            return list(found.values())[:1]
-        named = any(name == "model" for name, _ in words.fields(template))
-        return [text if named else f"{model}: {text}" for model, text in found.items()]
 
-    def sheet(self, stat: Stat) -> Sheet:
-        results = self.results[stat.identity]
-        parts = [{"model": texts([model] * height(result.table))} | result.table for model, result in results.items()]
-        table = stack(parts) if parts else {name: texts([]) for name in ("model", *stat.columns)}
-        names = [name for name in ("model", *stat.columns) if name in table and name not in stat.working]
-        formats: dict[str, Any] = {}
-        for name in names:
-            col = self.col(stat, name)
-            units = table["unit"] if col.unit == "varies" and parts else [col.unit] * height(table)
-            by_row = col.unit == "varies" or len({self.format(col, [model]) for model in results}) > 1
-            formats[name] = (
-                [self.format(Col("", unit), [model]) for unit, model in zip(units, table["model"], strict=True)]
-                if by_row
-                else self.format(col, list(results or self.views))
-            )
-        titles = {name: self.short(self.col(stat, name).title) or name for name in names} | {"model": "Model"}
-        return Sheet({name: table[name] for name in names}, titles, formats)
+def group_name(key: GroupKey, study: Study) -> str:
+    """Such as `sex female, age over 60`."""
+    return ", ".join(
+        f"{factor_title(factor, study)} {level}" if factor.role in ("field", "outcome") else level
+        for factor, level in key.items()
+    )
+
+
+@per_group
+def apply(group: Group, stat: Stat) -> StatResult | Undefined:
+    try:
+        return stat.compute(group)
+    except Undefined as reason:
+        # Without its traceback, which would keep the tallies alive.
+        return Undefined(str(reason))
+
+
+def compute(plot: MappedPlot, page: Page, assessments: list[Assessment], splitter: Splitter) -> dict[StatCall, Stacked]:
+    found = {}
+    for call, own_values in plot.calls.items():
+        wanted = assessments[1:] if "a first model" in call.stat.own_needs() else assessments
+        split = splitter.split(page, call.factors, wanted)
+        stat = call.stat
+        if split.groups:
+            split.groups[0][1].subset.prefetch(stat.keys_wanted(splitter.study))
+        if call.shared_bins and len(split.groups) > 1:
+            wholes = splitter.split(page, tuple(f for f in call.factors if f in (MODEL, EVENT)), wanted)
+            stat = stat.on_shared_bins([group for _, group in wholes.groups])
+        pieces = [_piece(key, group, stat, own_values) for key, group in split.groups]
+        outer = tuple(f for f in call.factors if f in (MODEL, EVENT) or (call.on_axes and f not in call.on_axes))
+        pieces = _set_against_each_other(pieces, stat, splitter.split(page, outer, wanted))
+        columns = {factor: plot.key_columns[factor] for factor in call.factors}
+        found[call] = Stacked(call, pieces, split.levels, columns, own_values, list(split.notes))
+        found[call].notes += _notes(found[call], plot, splitter.study)
+    return found
+
+
+def _piece(key: GroupKey, group: Group, stat: Stat, own_values: list[str]) -> Piece:
+    result = apply(group, stat)
+    if isinstance(result, Undefined):
+        return Piece(key, group, None, str(result))
+    return Piece(key, group, _with_own_values(result, stat, group, own_values))
+
+
+def _set_against_each_other(pieces: list[Piece], stat: Stat, wholes: Split) -> list[Piece]:
+    """Runs the stat's second step on the pieces that make up each of the wholes."""
+    members: dict[tuple[str, ...], list[tuple[int, str, StatResult]]] = {}
+    for index, piece in enumerate(pieces):
+        if piece.result:
+            name = group_name({f: level for f, level in piece.key.items() if f not in wholes.levels}, piece.group.study)
+            members.setdefault(tuple(piece.key[f] for f in wholes.levels), []).append((index, name, piece.result))
+    pieces = list(pieces)
+    for key, whole in wholes.groups:
+        if own := members.get(tuple(key.values())):
+            results = stat.across(whole, [(name, result) for _, name, result in own])
+            for (index, _, _), result in zip(own, results, strict=True):
+                pieces[index] = replace(pieces[index], result=result)
+    return pieces
+
+
+def _with_own_values(result: StatResult, stat: Stat, group: Group, names: list[str]) -> StatResult:
+    if not names:
+        return result
+    rows = stat.row_groups(group)
+    if any(name.startswith("auc_difference") for name in names) and rows[0].first is not group.first:
+        raise SpecError("each model has groups of its own here, so there is no `auc_difference` beside them.")
+    columns = {}
+    for name in names:
+        values = [common_value(row, name) for row in rows]
+        columns[name] = values if described(stat, name).unit == "text" else np.array(values, dtype=float)
+    labels = [show(label, "exact") for label in next(iter(result.table.values())).tolist()]
+    own = [[note for name in names for note in estimate(row, MEASURED[name])[1]] for row in rows]
+    notes = attributed(list(zip(labels, own, strict=True)))
+    return replace(result, table=result.table | table_of(columns), notes=[*result.notes, *notes])
+
+
+def _notes(stacked: Stacked, plot: MappedPlot, study: Study) -> list[str]:
+    metrics = _metrics_drawn(stacked.call, plot) if len(stacked.call.factors) > 1 else []
+    found = []
+    for piece in stacked.pieces:
+        name = group_name({factor: level for factor, level in piece.key.items() if factor != MODEL}, study)
+        own = list(piece.result.notes) if piece.result else [piece.reason]
+        own += [note for metric in metrics for note in estimate(piece.group, metric)[1]]
+        # Those on all of a section's rows are the section's own.
+        found.append((name, own + piece.group.subset.notes if name else own))
+    return attributed(found)
+
+
+def _metrics_drawn(call: StatCall, plot: MappedPlot) -> list[str]:
+    meanings = [m for layer in plot.layers if layer.call == call for m in layer.meanings.values()]
+    names = [
+        m.name for m in meanings if isinstance(m, Meaning) and m.kind == "value" and m.name not in plot.calls[call]
+    ]
+    return list(dict.fromkeys(MEASURED[name] for name in names if name in MEASURED))

@@ -1,1 +1,1 @@
-"""One file for each diagnostic: a recipe of layers, beside any stat that only it needs."""
+"""One recipe a file. A recipe holds no stat, and can do nothing that a `plot` cannot."""

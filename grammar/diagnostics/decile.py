@@ -1,38 +1,11 @@
 """`decile`: does the outcome match the score, from the lowest scores to the highest?"""
 
-from ..spec.diagnostic import Diagnostic, Recipe
-from ..stats.base import MEANS, Col, Result, Stat
-from ..stats.intervals import agreement, means
-from ..study.cuts import GroupOptions, by_rank
-from ..study.group import View
-from ..study.study import Setting
-from ._parts import BY_MODEL, DIAGONAL, OVERALL, facet_by_model, layer
-
-
-class Groups(Stat, GroupOptions):
-    """The mean score and mean outcome in equal groups by score; group 1 is the highest."""
-
-    name = "groups"
-    needs = ("calibrated",)
-    columns = {"group": Col("Group", "exact")} | MEANS
-    values = {
-        "groups": Col("How many groups there are", "exact"),
-        "top_outcome": Col("The mean outcome in the first group", "outcome"),
-        "bottom_outcome": Col("The mean outcome in the last", "outcome"),
-        "agreement": Col("In how many groups the prediction is inside the interval, in words", "text"),
-    }
-
-    def compute(self, view: View) -> Result:
-        groups, k, notes = by_rank(view, view.ranking, self.groups)
-        table, more = means(view, groups)
-        top, bottom = groups.outcome_mean[[0, -1]]
-        values = {
-            "groups": len(k),
-            "top_outcome": top,
-            "bottom_outcome": bottom,
-            "agreement": agreement(table, "group"),
-        }
-        return Result({"group": k.argsort() + 1} | table, values, notes + more)
+from ..spec.cutting import GroupOptions
+from ..stats.groups import GroupsStat
+from ..study.study import Study
+from .base import Diagnostic
+from .grouping import Recipe
+from .parts import BY_MODEL, DIAGONAL, OVERALL, facet_by_model, layer
 
 
 class Decile(Diagnostic, GroupOptions):
@@ -44,7 +17,7 @@ class Decile(Diagnostic, GroupOptions):
         "below, too high."
     )
 
-    def recipes(self, setting: Setting) -> list[Recipe]:
+    def recipes(self, study: Study) -> list[Recipe]:
         aes = {"x": "score_mean", "y": "outcome_mean", "ymin": "low", "ymax": "high"} | BY_MODEL
         return [
             {
@@ -53,7 +26,7 @@ class Decile(Diagnostic, GroupOptions):
                 "{top_outcome} in the highest; {agreement}.",
                 "labels": {"subtitle": OVERALL},
                 "scales": {"equal": True},
-                "layers": [DIAGONAL, layer(self.stat(Groups), "pointrange", aes, size=2)],
-                **(facet_by_model(setting) if len(setting.models) > 2 else {}),
+                "layers": [DIAGONAL, layer(self.stat(GroupsStat), "pointrange", aes, size=2)],
+                **(facet_by_model(study) if len(study.models) > 2 else {}),
             }
         ]

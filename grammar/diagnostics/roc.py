@@ -1,13 +1,9 @@
-"""`roc` and `sensitivity_specificity`: the trade between catching events and sparing the rest."""
+"""`roc`: how many events are caught for each false alarm."""
 
-from typing import Literal
-
-from pydantic import Field
-
-from ..common import colors
-from ..spec.diagnostic import Diagnostic, Recipe
-from ..study.study import Setting
-from ._parts import DIAGONAL, facet_by_model, layer, model_line
+from ..study.study import Study
+from .base import Diagnostic
+from .grouping import Recipe
+from .parts import DIAGONAL, model_line
 
 
 class Roc(Diagnostic):
@@ -16,7 +12,7 @@ class Roc(Diagnostic):
     name = "roc"
     guide = "The closer the curve comes to the top left corner, the better the ranking. The diagonal is a coin toss."
 
-    def recipes(self, setting: Setting) -> list[Recipe]:
+    def recipes(self, study: Study) -> list[Recipe]:
         return [
             {
                 "title": "ROC curve",
@@ -26,37 +22,3 @@ class Roc(Diagnostic):
                 "layers": [DIAGONAL, model_line("roc", "fpr", "tpr")],
             }
         ]
-
-
-class SensitivitySpecificity(Diagnostic):
-    """Sensitivity against specificity, or both against the threshold."""
-
-    name = "sensitivity_specificity"
-    guide = (
-        "Catching more events (sensitivity) means sparing fewer of the rest (specificity); the curve shows the price."
-    )
-    x: Literal["specificity", "threshold"] = Field(default="specificity", description="What runs along the bottom.")
-
-    def recipes(self, setting: Setting) -> list[Recipe]:
-        recipe = {
-            "title": "Sensitivity and specificity",
-            "caption": "Selecting scores of {ks_score} {or_beyond} catches {ks_sensitivity} of {events_noun} "
-            "and leaves {ks_specificity} of the rest alone.",
-        }
-        if self.x == "specificity":
-            best = layer("roc", "point", {"x": "ks_specificity", "y": "ks_sensitivity", "color": "model"}, size=2.5)
-            layers = [DIAGONAL | {"intercept": 1, "slope": -1}, model_line("roc", "specificity", "sensitivity"), best]
-            return [
-                recipe
-                | {
-                    "labels": {"subtitle": "Grey: chance. The point is the threshold that separates best"},
-                    "layers": layers,
-                }
-            ]
-        shades = {"Sensitivity": colors.EVENT, "Specificity": colors.NON_EVENT}
-        layers = [
-            layer("roc", "line", {"x": "threshold", "y": name.lower(), "color": f"'{name}'"}, linewidth=0.7)
-            for name in shades
-        ]
-        more = {"labels": {"y": "Share"}, "scales": {"color": {"values": shades}}, "layers": layers}
-        return [recipe | more | facet_by_model(setting, along_score=True)]

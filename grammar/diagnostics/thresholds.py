@@ -3,11 +3,12 @@
 from pydantic import Field
 
 from ..common import colors
-from ..spec.diagnostic import Diagnostic, Recipe
 from ..spec.options import Numbers
-from ..stats.curves import Cutoffs
-from ..study.study import Setting
-from ._parts import facet_by_model, layer
+from ..stats.curves import CutoffsStat
+from ..study.study import Study
+from .base import Diagnostic
+from .grouping import Recipe
+from .parts import facet_by_model, layer
 
 _LINES = {
     "precision": "Precision",
@@ -28,7 +29,7 @@ class Thresholds(Diagnostic):
         default=None, description="Thresholds to mark; the table then gives their confusion counts."
     )
 
-    def recipes(self, setting: Setting) -> list[Recipe]:
+    def recipes(self, study: Study) -> list[Recipe]:
         layers = [
             layer("thresholds", "line", {"x": "threshold", "y": y, "color": f"'{label}'"}, linewidth=0.7)
             for y, label in _LINES.items()
@@ -40,10 +41,10 @@ class Thresholds(Diagnostic):
             "labels": {"y": "Share"},
             "scales": {"color": {"values": dict(zip(_LINES.values(), _SHADES, strict=True))}},
             "layers": layers,
-            **facet_by_model(setting, along_score=True),
+            **facet_by_model(study, along_score=True),
         }
         if self.at:
-            recipe["table"] = marks = self.stat(Cutoffs)
+            recipe["table"] = marks = self.stat(CutoffsStat)
             layers += [
                 layer(marks, "vline", {"xintercept": "threshold"}, linetype="dashed", color="grey30"),
                 {"stat": marks, "geom": "table"},

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .. import limits
-from ..common.tables import Array, Table, height, take
+from ..common.tables import Array, Table, height, members, ones, pick, take
 from ..errors import SpecError
 from . import buckets, sql
 from .engine import Engine, one_row
@@ -33,6 +33,10 @@ class Key:
     """Known to take few values."""
 
 
+EVERYTHING = Key("0", few=True)
+"""The key that all rows share."""
+
+
 @dataclass(frozen=True)
 class Request:
     """Sums by key. The answer may be in any order and may repeat a key."""
@@ -40,6 +44,23 @@ class Request:
     keys: tuple[Key, ...]
     summands: tuple[str, ...]
     where: str = ""
+    by: tuple[str, ...] = ()
+    """SQL that numbers each row's groups. The answer keeps groups apart, as it does slices."""
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """Up to `size` rows of each stratum of each group, in a random order that depends on their content alone."""
+
+    columns: tuple[str, ...]
+    identity: tuple[str, ...]
+    """The columns that tell rows apart."""
+    stratum: str
+    size: int
+    seed: int
+    where: str
+    by: tuple[str, ...]
+    """The rows come back with these as `by0`, `by1` and so on."""
 
 
 @dataclass
@@ -47,26 +68,25 @@ class Answer:
     keys: list[Array]
     sums: Table
     """By summand."""
-    slices: Table
-    """Each entry's slice, for each slicing."""
+    codes: Table
+    """Each entry's number under each slicing, and under each of the request's `by`."""
     lows: Array | None = None
     """Where the entries are buckets: each one's least value, the key being its greatest."""
     approximate: bool = False
     kept: bool = False
     """Whether the store will give it out again."""
-    _members: dict[str, tuple[Array, Array]] = field(default_factory=dict)
+    _indexes: dict[tuple[str, ...], dict[tuple[int, ...], Array]] = field(default_factory=dict)
 
-    def within(self, slicing: str, code: int) -> "Answer":
-        if slicing not in self._members:
-            order = np.argsort(self.slices[slicing], kind="stable")
-            self._members[slicing] = order, self.slices[slicing][order]
-        order, ordered = self._members[slicing]
-        start, stop = np.searchsorted(ordered, np.array([code, code + 1], dtype=ordered.dtype))
-        rows = order[start:stop]
-        sums = {name: c[rows] if c.strides[0] else c[: len(rows)] for name, c in self.sums.items()}
-        return Answer(
-            [k[rows] for k in self.keys], sums, {}, None if self.lows is None else self.lows[rows], self.approximate
-        )
+    def within(self, codes: dict[str, int]) -> "Answer":
+        """The entries that have all these numbers."""
+        if not codes:
+            return self
+        if (names := tuple(codes)) not in self._indexes:
+            self._indexes[names] = members([self.codes[name] for name in names])
+        rows = self._indexes[names].get(tuple(codes.values()), np.array([], dtype=np.intp))
+        sums = {name: pick(column, rows) for name, column in self.sums.items()}
+        lows = None if self.lows is None else self.lows[rows]
+        return Answer([key[rows] for key in self.keys], sums, {}, lows, self.approximate)
 
 
 class Store:
@@ -77,6 +97,7 @@ class Store:
         self.engine, self._unsliced, self.rows, self.slicings, self._blame = engine, relation, rows, slicings, blame
         self._answers: dict[Request, Answer] = {}
         self._distinct: dict[tuple[Key, ...], float] = {}
+        self._samples: dict[Sampling, pd.DataFrame] = {}
         self._background: Future[None] | None = None
 
     @cached_property
@@ -96,13 +117,19 @@ class Store:
             self._background = pool.submit(self._together, rest)
             yield
 
+    def forget_local(self) -> None:
+        """Drops the answers that served one slice alone."""
+        for request in [request for request in list(self._answers) if request.where]:
+            del self._answers[request]
+        self._samples.clear()
+
     def _wait(self) -> None:
         """An engine does one thing at a time."""
         if self._background:
             self._background.result()
 
     def prefetch(self, requests: Iterable[Request]) -> None:
-        """Answers together, in one pass, all the requests whose keys take few values. They share one `where`."""
+        """Answers together, in one pass, all the requests whose keys take few values. They share `where` and `by`."""
         self._wait()
         self._together(requests)
 
@@ -122,8 +149,8 @@ class Store:
             if key.sql in self._blame and not answer.kept and (np.abs(values) > limits.LARGEST).any():
                 self._wait()
                 raise self._blame[key.sql]()
-        # An answer as long as the data is worth its memory only if slices will come back to it.
-        if not request.where and (self.slicings or len(answer.keys[0]) <= 4 * _PEEK):
+        # An answer as long as the data is worth its memory only if slices or groups will come back to it.
+        if self.slicings or request.by or len(answer.keys[0]) <= 4 * _PEEK:
             self._answers[request], answer.kept = answer, True
         return answer
 
@@ -166,10 +193,15 @@ class Store:
         """Where nearly every key is distinct, numpy sorts the entries faster than an engine groups them."""
         summands = {summand: f"v{i}" for i, summand in enumerate(request.summands) if summand != COUNT}
         columns = {f"k{i}": key.sql for i, key in enumerate(request.keys)} | {alias: s for s, alias in summands.items()}
-        found = self.engine.table(sql.select(columns | {g: g for g in self.slicings}, self.relation, request.where))
-        ones = np.broadcast_to(np.int32(1), height(found))
-        sums = {summand: found[summands[summand]] if summand in summands else ones for summand in request.summands}
-        return Answer([found[f"k{i}"] for i in range(len(request.keys))], sums, {g: found[g] for g in self.slicings})
+        numberings = self._numberings(request)
+        found = self.engine.table(sql.select(columns | numberings, self.relation, request.where))
+        sums = {s: found[summands[s]] if s in summands else ones(height(found)) for s in request.summands}
+        codes = {numbering: found[alias] for alias, numbering in numberings.items()}
+        return Answer([found[f"k{i}"] for i in range(len(request.keys))], sums, codes)
+
+    def _numberings(self, request: Request) -> dict[str, str]:
+        """The SQL that numbers slices and groups, by alias."""
+        return {name: name for name in self.slicings} | {f"by{i}": by for i, by in enumerate(request.by)}
 
     def _grouped(self, requests: list[Request], extremes: str = "") -> list[Answer]:
         summands = {s: f"v{i}" for i, s in enumerate(dict.fromkeys(s for r in requests for s in r.summands))}
@@ -179,7 +211,8 @@ class Store:
             for names, r in zip(aliases, requests, strict=True)
             for alias, key in zip(names, r.keys, strict=True)
         }
-        inner |= {alias: s for s, alias in summands.items()} | {g: g for g in self.slicings}
+        numberings = self._numberings(requests[0])
+        inner |= {alias: s for s, alias in summands.items()} | numberings
         # Each grouping set leaves the others' keys null, so all sets can share a few output columns.
         shared: dict[str, list[str]] = {}
         for names, request in zip(aliases, requests, strict=True):
@@ -187,12 +220,12 @@ class Store:
                 shared.setdefault(_output(j, key), []).append(names[j])
         outer = {name: f"coalesce({', '.join(names)})" for name, names in shared.items()}
         outer |= {f"sum_{alias}": "count(*)" if s == COUNT else f"fsum({alias})" for s, alias in summands.items()}
-        outer |= {g: g for g in self.slicings}
+        outer |= {alias: alias for alias in numberings}
         cases = " ".join(f"WHEN grouping({names[0]}) = 0 THEN {i}" for i, names in enumerate(aliases))
         outer["part"] = f"CASE {cases} END"
         if extremes:
             inner["x"], outer["low"], outer["high"] = extremes, "min(x)", "max(x)"
-        sets = ", ".join(f"({', '.join([*names, *self.slicings])})" for names in aliases)
+        sets = ", ".join(f"({', '.join([*names, *numberings])})" for names in aliases)
         rows = sql.select(inner, self.relation, requests[0].where)
         found = self.engine.table(f"{sql.select(outer, f'({rows})')} GROUP BY GROUPING SETS ({sets})")
         answers = []
@@ -201,7 +234,8 @@ class Store:
             keys = [own["high"]] if extremes else [own[_output(j, key)] for j, key in enumerate(request.keys)]
             keys = [k if key.text else k.astype(float, copy=False) for k, key in zip(keys, request.keys, strict=False)]
             sums = {s: own[f"sum_{summands[s]}"].astype(float, copy=False) for s in request.summands}
-            answers.append(Answer(keys, sums, {g: own[g] for g in self.slicings}, own.get("low")))
+            codes = {numbering: own[alias] for alias, numbering in numberings.items()}
+            answers.append(Answer(keys, sums, codes, own.get("low")))
         return answers
 
     def _bucketed(self, request: Request) -> Answer:
@@ -209,13 +243,13 @@ class Store:
             keys = tuple(
                 Key(buckets.rounded(key.sql)) if self._count_distinct((key,)) > 5000 else key for key in request.keys
             )
-            answer = self._grouped([Request(keys, request.summands, request.where)])[0]
+            answer = self._grouped([replace(request, keys=keys)])[0]
         else:
             value = request.keys[0].sql
             levels = [buckets.first_level(value)]
             summands = (*request.summands, weighted_key(request))
             while True:
-                (answer,) = self._grouped([Request(tuple(map(Key, levels)), summands, request.where)], value)
+                (answer,) = self._grouped([replace(request, keys=tuple(map(Key, levels)), summands=summands)], value)
                 assert answer.lows is not None
                 answer.lows, answer.keys[0] = buckets.align(answer.lows, answer.keys[0])
                 finer = buckets.next_level(
@@ -227,26 +261,29 @@ class Store:
         answer.approximate = True
         return answer
 
-    def sample(
-        self, columns: list[str], identity: list[str], stratum: str, size: int, seed: int, where: str
-    ) -> "pd.DataFrame":
-        """Up to `size` rows of each stratum, in a random order that depends on their content and not on their place.
+    def sample(self, sampling: Sampling) -> "pd.DataFrame":
+        if sampling not in self._samples:
+            self._wait()
+            self._samples[sampling] = self._draw(sampling)
+        return self._samples[sampling]
 
-        Equal rows are numbered before they are hashed, so that each is drawn or left on its own.
-        """
-        self._wait()
-        hashed = f"hash({', '.join(identity)})"
-        rows = sql.select({"h": hashed, "stratum": stratum}, self.relation, where)
-        copies = f"SELECT *, row_number() OVER (PARTITION BY h, stratum ORDER BY h) AS repeat FROM ({rows})"
-        order = f"hash(hash(h, repeat, {seed}))"
-        drawn = f"SELECT h, stratum, row_number() OVER (PARTITION BY stratum ORDER BY {order}) AS draw FROM ({copies})"
-        picked = self.engine.define(f"SELECT * FROM ({drawn}) WHERE draw <= {size}", keep=True)
-        content = sql.select(
-            {"h": hashed} | {c: f"min({c})" for c in columns}, self.relation, f"{hashed} IN (SELECT h FROM {picked})"
+    def _draw(self, sampling: Sampling) -> "pd.DataFrame":
+        """Equal rows are numbered before they are hashed, so that each is drawn or left on its own."""
+        hashed = f"hash({', '.join(sampling.identity)})"
+        strata = {"stratum": sampling.stratum} | {f"by{i}": by for i, by in enumerate(sampling.by)}
+        within = ", ".join(strata)
+        rows = sql.select({"h": hashed} | strata, self.relation, sampling.where)
+        copies = f"SELECT *, row_number() OVER (PARTITION BY h, {within} ORDER BY h) AS repeat FROM ({rows})"
+        order = f"hash(hash(h, repeat, {sampling.seed}))"
+        drawn = (
+            f"SELECT h, {within}, row_number() OVER (PARTITION BY {within} ORDER BY {order}) AS draw FROM ({copies})"
         )
+        picked = self.engine.define(f"SELECT * FROM ({drawn}) WHERE draw <= {sampling.size}", keep=True)
+        values = {"h": hashed} | {column: f"min({column})" for column in sampling.columns}
+        content = sql.select(values, self.relation, f"{hashed} IN (SELECT h FROM {picked})")
         return self.engine.frame(
-            f"SELECT stratum, {', '.join(columns)} FROM {picked} JOIN ({content} GROUP BY 1) AS content USING (h) "
-            "ORDER BY stratum, draw"
+            f"SELECT {within}, {', '.join(sampling.columns)} FROM {picked} JOIN ({content} GROUP BY 1) AS content "
+            f"USING (h) ORDER BY {within}, draw"
         )
 
 

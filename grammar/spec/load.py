@@ -4,13 +4,18 @@ from pydantic import ValidationError
 
 from ..errors import Location, Problem, SpecError
 from .document import Document
+from .layers import FacetSpec, LayerSpec
 from .root import Spec
+from .scales import Labels, Scale, Scales
 
 _ESSENTIAL = ("data", "outcome", "score", "model", "models", "exposure")
 
 
 def validate(document: Document) -> tuple[Spec, list[Problem]]:
     """The spec and the faults found in it. Faulty parts are cut from the document, so that the rest can go on."""
+    # Every diagnostic has these. Once built they are reused, and pydantic would otherwise build them again for each.
+    for shared in (Scale, Scales, Labels, LayerSpec, FacetSpec):
+        shared.model_rebuild()
     problems = list(document.problems)
     if not isinstance(document.root.value, dict):
         raise SpecError([document.place(Problem("a spec holds keys such as `data`, `outcome` and `score`."))])

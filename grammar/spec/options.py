@@ -1,9 +1,10 @@
 """The base of everything in a spec, and the wording of its errors."""
 
 import datetime
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import Annotated, Any, ClassVar, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar, get_args
 
 from pydantic import (
     AfterValidator,
@@ -17,10 +18,11 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
-from ..common.words import to_date
+from ..common import words
 from ..errors import Location, choices, listing, quoted
 
 T = TypeVar("T")
+OptionsT = TypeVar("OptionsT", bound="Options")
 _EXPECTED = {
     "int": "a whole number",
     "float": "a number",
@@ -40,6 +42,8 @@ class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
     shorthand: ClassVar[str] = ""
     """The key that a bare value stands for."""
+    synonyms: ClassVar[dict[str, str]] = {"colour": "color"}
+    """Other spellings of keys."""
 
     @model_validator(mode="wrap")
     @classmethod
@@ -48,8 +52,9 @@ class Options(BaseModel):
             value = {cls.shorthand: value}
         if isinstance(value, dict):
             value = {key: item for key, item in value.items() if item is not None or key not in cls.key_names()}
-            if "colour" in value and "color" in cls.key_names() and "color" not in value:
-                value["color"] = value.pop("colour")
+            for other, key in cls.synonyms.items():
+                if other in value and key in cls.key_names() and key not in value:
+                    value[key] = value.pop(other)
         try:
             return handler({} if value is None else value)
         except ValidationError as error:
@@ -65,17 +70,23 @@ class Options(BaseModel):
         worded = PydanticCustomError(kind, "{text}", {"text": _message(error, cls.key_names())})
         return {"type": worded, "loc": error["loc"], "input": error["input"]}
 
+    def __hash__(self) -> int:
+        return hash((type(self), repr(self.__dict__)))
+
+    def only(self, kind: type[OptionsT]) -> OptionsT:
+        """Those of these options that a base class declares."""
+        own = {name: getattr(self, name) for name in kind.model_fields}
+        return kind.model_construct(self.model_fields_set & own.keys(), **own)
+
     def typed(self) -> dict[str, Any]:
         """What was set, as it would be typed in a spec."""
         return self.model_dump(by_alias=True, exclude_unset=True, exclude_none=True)
 
 
 def _message(error: ErrorDetails, keys: list[str]) -> str:
-    kind, value, context = error["type"], error["input"], error.get("ctx", {})
+    kind = error["type"]
     names = [part for part in error["loc"] if isinstance(part, str)]
     key = quoted(names[-1]) if names else "this"
-    shapes = {dict: "keys with values", list: "a list", type(None): "nothing"}
-    found = shapes.get(type(value)) or quoted(value)
     if kind in ("spec", "unknown_key"):
         return error["msg"]
     if kind == "extra_forbidden" and ":" in names[-1]:
@@ -85,16 +96,23 @@ def _message(error: ErrorDetails, keys: list[str]) -> str:
     if kind == "missing":
         return f"{key} needs more values." if isinstance(error["loc"][-1], int) else f"{key} is required here. Add it."
     if kind == "value_error":
-        return str(context["error"])
+        return str(error["ctx"]["error"])
+    return _wrong_value(error, key, keys)
+
+
+def _wrong_value(error: ErrorDetails, key: str, keys: list[str]) -> str:
+    kind, value, context = error["type"], error["input"], error.get("ctx", {})
+    shapes = {dict: "keys with values", list: "a list", type(None): "nothing"}
+    found = shapes.get(type(value)) or quoted(value)
     if kind == "literal_error":
         allowed = [name.strip("'") for name in context["expected"].replace(" or ", ", ").split(", ")]
         return f"{key} cannot be {found}. {choices(value, allowed)}"
     if kind in ("too_short", "too_long"):
         bound = f"at least {context['min_length']}" if kind == "too_short" else f"at most {context['max_length']:,}"
         return f"{key} takes {bound} value(s); found {context['actual_length'] or len(value)}."
-    for bound, words in _BOUNDS.items():
+    for bound, phrase in _BOUNDS.items():
         if bound in context:
-            return f"{key} must be {words} {context[bound]:,}; found {found}."
+            return f"{key} must be {phrase} {context[bound]:,}; found {found}."
     if kind == "model_type":
         return f"expected keys with values, as in `{{key: value}}`; found {found}. The keys here are {listing(keys)}."
     expected = _EXPECTED.get(kind.partition("_")[0])
@@ -105,11 +123,25 @@ def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _days(value: Any) -> Any:
-    """An axis of dates counts days from 1970."""
-    if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
-        return (datetime.date.fromisoformat(value) - to_date(0)).days
-    return value
+def _as_text(value: Any) -> Any:
+    return repr(value) if isinstance(value, int | float) else value
+
+
+def number_at(place: str) -> float | None:
+    """A place on an axis of numbers, or of dates, which counts days from 1970. None if it is neither."""
+    try:
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", place):
+            return (datetime.date.fromisoformat(place) - words.to_date(0)).days
+        return float(place) if math.isfinite(float(place)) else None
+    except ValueError:
+        return None
+
+
+def check_template(text: str) -> str:
+    for _, style in words.fields(text):
+        if style and style not in get_args(words.Format):
+            raise ValueError(f"unknown format {quoted(style)}. {choices(style, get_args(words.Format))}")
+    return text
 
 
 def _rising(values: list[float]) -> list[float]:
@@ -124,11 +156,12 @@ class ColumnName(str):
 
 Many = Annotated[list[T], BeforeValidator(_as_list), Field(json_schema_extra={"x-many": True})]
 Label = Annotated[str, Field(json_schema_extra={"type": ["string", "number", "boolean"]})]
-Column = Annotated[Label, AfterValidator(ColumnName)]
-Position = Annotated[float, BeforeValidator(_days), Field(json_schema_extra={"type": ["number", "string"]})]
+DataColumn = Annotated[Label, AfterValidator(ColumnName)]
+Place = Annotated[Label, BeforeValidator(_as_text)]
+"""A number, a date or a level, kept as it was typed until its axis is known."""
+Template = Annotated[Label, Field(max_length=2000), AfterValidator(check_template)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Shares = Annotated[Many[Share], Field(min_length=1, max_length=1000), AfterValidator(_rising)]
-Positions = Annotated[Many[Position], Field(min_length=1, max_length=1000), AfterValidator(_rising)]
 Numbers = Annotated[Many[float], Field(min_length=1, max_length=1000), AfterValidator(_rising)]
 
 

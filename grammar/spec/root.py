@@ -7,13 +7,14 @@ from pydantic import Field, PlainValidator, WithJsonSchema, field_validator, mod
 
 from .. import limits, registry
 from ..common import colors
+from ..common.spelling import fold
 from ..common.version import FORMAT_VERSION
 from ..errors import Location, quoted
 from ..figure import Theme
-from ..study.cuts import CutOptions
-from .diagnostic import Diagnostic, IntervalMethod, Level, Scope
+from .cutting import CutOptions, FieldSpec
+from .diagnostic import DiagnosticSpec, IntervalMethod, Level, Scope
 from .layers import AS_ENTRY
-from .options import Column, ColumnName, Label, Many, Options, chooser
+from .options import ColumnName, DataColumn, Label, Many, Options, chooser
 from .source import Data
 
 MOST_MODELS = len(colors.PALETTE)
@@ -41,18 +42,18 @@ Score = Annotated[
     str | dict[str, str], PlainValidator(_score), WithJsonSchema({"type": ["string", "number", "object"]})
 ]
 AnyDiagnostic = Annotated[
-    Diagnostic,
+    DiagnosticSpec,
     PlainValidator(chooser("diagnostic", registry.diagnostics)),
     AS_ENTRY,
     WithJsonSchema({"x-any": "diagnostic"}),
 ]
 
 
-class Outcome(Options):
+class OutcomeSpec(Options):
     """What really happened."""
 
     shorthand = "column"
-    column: Column = Field(description="The column that holds it.")
+    column: DataColumn = Field(description="The column that holds it.")
     positive: Many[Label] = Field(default=[], description="The label, or labels, that are the event.")
     negative: Many[Label] = Field(default=[], description="The non-events; labels in neither list are then excluded.")
     type: Literal["binary", "multiclass", "continuous"] | None = Field(default=None, description="Rarely needed.")
@@ -60,7 +61,7 @@ class Outcome(Options):
 
 class ModelOptions(Options):
     score: Score | None = Field(default=None, description="The column of scores, or `{class: column}`.")
-    features: Many[Column] | None = Field(
+    features: Many[DataColumn] | None = Field(
         default=None, description="The model's inputs in order, if it does not name them."
     )
     classes: Many[Label] | None = Field(
@@ -102,7 +103,7 @@ class ModelFile(Options):
     shorthand = "file"
     file: str | None = Model.model_fields["file"]  # type: ignore[assignment]
     function: str | None = Model.model_fields["function"]  # type: ignore[assignment]
-    features: Many[Column] | None = Model.model_fields["features"]  # type: ignore[assignment]
+    features: Many[DataColumn] | None = Model.model_fields["features"]  # type: ignore[assignment]
     classes: Many[Label] | None = Model.model_fields["classes"]  # type: ignore[assignment]
     offset: bool | None = Model.model_fields["offset"]  # type: ignore[assignment]
     missing: float | None = Model.model_fields["missing"]  # type: ignore[assignment]
@@ -112,7 +113,7 @@ class Slicing(CutOptions):
     """A field for each of whose levels everything is built again."""
 
     shorthand = "by"
-    by: Column = Field(description="The field. A continuous one is cut as `segment` cuts it.")
+    by: DataColumn = Field(description="The field. A continuous one is cut as `segment` cuts it.")
     max_levels: int = Field(
         default=limits.MOST_FIGURES, ge=1, description="Levels past this many are pooled as `(other)`."
     )
@@ -155,9 +156,9 @@ class Spec(ModelOptions):
     title: Label | None = Field(default=None, description="Heads the report.")
     description: Label = Field(default="", description="A paragraph under the title.")
     data: Data = Field(default_factory=Data, description="The scored table: a path, or more.")
-    outcome: Outcome = Field(description="What really happened: a column, or more.")
-    weight: Column | None = Field(default=None, description="A column of importance weights.")
-    exposure: Column | None = Field(
+    outcome: OutcomeSpec = Field(description="What really happened: a column, or more.")
+    weight: DataColumn | None = Field(default=None, description="A column of importance weights.")
+    exposure: DataColumn | None = Field(
         default=None, description="A column of exposure: the outcome is a total, the score a rate."
     )
     model: ModelFile | None = Field(
@@ -167,6 +168,9 @@ class Spec(ModelOptions):
         default={}, max_length=MOST_MODELS, description="Several models by name; the first is the champion."
     )
     slices: Many[Slicing] = Field(default=[], description="Everything again for each level of each field.")
+    fields: dict[str, FieldSpec] = Field(
+        default={}, description="By column: a label, a format, and how to cut it wherever it is used."
+    )
     nouns: Nouns = Field(default_factory=Nouns, description="Your own words for rows and events.")
     seed: int = Field(default=0, ge=0, lt=2**31, description="Fixes every sample and jitter.")
     theme: Theme = Field(default="grey", description="One of ggplot2's themes.")
@@ -193,6 +197,14 @@ class Spec(ModelOptions):
         if isinstance(models, dict):
             require_room_for(len(models))
         return models
+
+    def field_spec(self, column: str) -> FieldSpec:
+        """What `fields` says of a column, under its exact name or else in any letter case."""
+        alike = (options for name, options in self.fields.items() if fold(name) == fold(column))
+        return self.fields.get(column) or next(alike, FieldSpec())
+
+    def label_of(self, column: str) -> str:
+        return self.field_spec(column).label or column
 
     def named_models(self) -> list[tuple[str, Model, Location]]:
         """Each model with its name and its place, the shorthand for a single one written out."""

@@ -35,10 +35,11 @@ def schema() -> dict[str, Any]:
         definitions[noun] = {"anyOf": [{"enum": bare}, mapping]}
     for kind in _subclasses(Options):
         definition = definitions.get(kind.__name__, {})
-        if "color" in definition.get("properties", {}):
-            definition["properties"]["colour"] = definition["properties"]["color"]
+        properties = definition.get("properties", {})
+        properties |= {other: properties[key] for other, key in kind.synonyms.items() if key in properties}
         if kind.shorthand and definition:
             definitions[kind.__name__] = {"anyOf": [{"type": ["string", "number", "array"]}, definition]}
+    definitions["FacetSpec"]["anyOf"].append({"type": "object", "required": ["field"], "maxProperties": 1})
     definitions["Scale"]["properties"]["transform"]["enum"].append("log")
     root = definitions.pop("Spec")
     written: dict[str, Any] = _as_typed(

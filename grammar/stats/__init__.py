@@ -1,1 +1,1 @@
-"""Stats that several diagnostics share, and the statistics behind them."""
+"""Every stat, and the statistics behind them."""

@@ -1,20 +1,22 @@
-"""What a stat is: options as fields, and one function from a view to a table."""
+"""What a stat is: options as fields, and one function from a group to a table."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Literal, Self
 
 from ..common.tables import Table
 from ..common.words import Format
-from ..spec.options import Named
+from ..engines.requests import Key
+from ..results import Metric
+from ..spec.layers import StatSpec
+from ..study.group import Group
+from ..study.outcomes import Trait
+from ..study.study import Study
 
-if TYPE_CHECKING:
-    from ..engines.requests import Key
-    from ..study.group import View
-    from ..study.study import Setting
-
-Need = Literal["binary", "continuous", "never negative", "calibrated", "callable"]
-Unit = Format | Literal["score", "outcome", "varies"]
-"""`score` and `outcome` are percentages where they are probabilities. `varies` is given by a `unit` column."""
+Need = Trait | Literal["calibrated", "callable", "a first model"]
+"""A stat that needs a first model runs for each of the others, and finds that one as `group.champion`."""
+Unit = Format | Literal["score", "outcome", "varies", "field"]
+"""`score` and `outcome` are written as the model's and the outcome's values are. `varies` is given row by row in a
+`unit` column. `field` is whatever a field holds: text, numbers or dates."""
 
 
 @dataclass(frozen=True)
@@ -25,67 +27,95 @@ class Col:
     unit: Unit = "number"
 
 
-@dataclass(frozen=True)
-class Metric:
-    name: str
-    value: float | None
-    low: float | None = None
-    high: float | None = None
-
-
 @dataclass
-class Result:
+class StatResult:
     table: Table
     values: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     metrics: list[Metric] = field(default_factory=list)
     colors: dict[str, str] = field(default_factory=dict)
-    """Levels that always have the same colour, in the legend's order."""
+    """Levels that always have the same colour."""
+    levels: dict[str, list[str]] = field(default_factory=dict)
+    """For a column of text, all that it could hold, in order. By default it is what the rows hold, in their order."""
     units: dict[str, Unit] = field(default_factory=dict)
-    """Units that only the data can settle."""
+    """Units that only the data can tell."""
 
 
 class Undefined(Exception):
-    """This stat has no value in this slice. The message becomes a note, and the rest is built."""
+    """This stat has no value in this group. The message becomes a note, and the rest is built."""
 
 
-class Stat(Named):
-    input: ClassVar[Literal["model", "pair", "populations"]] = "model"
-    """A `pair` stat runs for each model after the first, which `view.champion` gives."""
+class Stat(StatSpec):
+    """Most stats need only `name`, `columns` and `compute`."""
+
     needs: ClassVar[tuple[Need, ...]] = ()
     columns: ClassVar[dict[str, Col]] = {}
     values: ClassVar[dict[str, Col]] = {}
     working: ClassVar[tuple[str, ...]] = ()
     """Columns that serve only the drawing, and are left out of the table."""
+    drawn_as: ClassVar[dict[str, str]] = {}
+    """A working column that places a column of labels on an axis, and takes its name in the figure."""
+    one_row: ClassVar[bool] = False
+    """Whether the table is one row on the whole group, so that a metric may stand beside it."""
+    rows_are_groups: ClassVar[bool] = False
+    """Whether each row of the table stands for some rows of the data, which `row_groups` then gives."""
 
-    def keys_wanted(self, setting: "Setting") -> list["Key"]:
-        """The keys that it will ask `view.by` for, so that all stats' tallies can share one pass."""
+    def compute(self, group: Group) -> StatResult:
+        raise NotImplementedError
+
+    def own_columns(self) -> dict[str, Col]:
+        """`columns`, unless the options change them."""
+        return self.columns
+
+    def own_needs(self) -> tuple[Need, ...]:
+        """`needs`, unless the options change them."""
+        return self.needs
+
+    def check(self, study: Study) -> None:
+        """Raises `SpecError` if the options do not suit the data."""
+
+    def keys_wanted(self, study: Study) -> list[Key]:
+        """The keys that it will ask `group.by` for, so that all stats' tallies can share one pass."""
         return []
 
-    def metric_names(self, setting: "Setting") -> list[str]:
+    def metric_names(self, study: Study) -> list[str]:
         """The metrics that it adds to those that every report has."""
         return []
 
-    def compute(self, view: "View") -> Result:
+    def covers_all_events(self, study: Study) -> bool:
+        """Whether one table serves several classes together."""
+        return False
+
+    def row_groups(self, group: Group) -> list[Group]:
+        """The group behind each row of the table, so that a metric can be each row's own."""
         raise NotImplementedError
 
-    @property
-    def identity(self) -> str:
-        return self.name + self.model_dump_json()
+    def on_shared_bins(self, wholes: list[Group]) -> Self:
+        """The stat with its bins fixed from all the rows of each model and event, so that bars can be stacked."""
+        return self
+
+    def across(self, whole: Group, results: list[tuple[str, StatResult]]) -> list[StatResult]:
+        """A second step, for a stat that sets groups against each other. Each comes with its name.
+
+        The groups are those of one series along an axis, or if no field is on an axis, all of one model and event.
+        `whole` has all their rows.
+        """
+        return [result for _, result in results]
+
+
+def noting_differences(results: list[tuple[str, StatResult]], value: str, note: str) -> list[StatResult]:
+    """For `across`: the results, with a note if each group chose for itself something that they should share."""
+    if len({result.values[value] for _, result in results}) == 1:
+        return [result for _, result in results]
+    return [replace(result, notes=[*result.notes, note]) for _, result in results]
 
 
 ROWS = Col("Number of {rows_noun}", "comma")
 EVENTS = Col("Number of {events_noun}", "comma")
+WEIGHT = Col("Total weight", "comma")
 SCORE = Col("{score_name}", "score")
 THRESHOLD = Col("Threshold: select {rows_noun} that score {beyond}", "score")
+SHARE = Col("Share of {share_noun}", "percent")
 SELECTED = Col("Share of {share_noun} selected", "percent")
 CAPTURE = Col("Share of all {events_noun} captured", "percent")
 LIFT = Col("Lift (times the overall rate)")
-MEANS = {
-    "n": ROWS,
-    "score_mean": Col("Predicted {measure}", "score"),
-    "outcome_mean": Col("Actual {measure}", "outcome"),
-    "low": Col("Interval, from", "outcome"),
-    "high": Col("Interval, to", "outcome"),
-    "weight": Col("Total weight", "comma"),
-}

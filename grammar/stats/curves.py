@@ -1,18 +1,14 @@
 """Stats of what a threshold selects, shared by the ranking diagnostics."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from pydantic import Field
 
 from ..common.tables import Array, Table, ratio, table_of, take
 from ..spec.options import Numbers
 from ..study.cuts import by_rank
+from ..study.group import Group, per_group
 from . import ranks, thinning
-from .base import CAPTURE, LIFT, SELECTED, THRESHOLD, Col, Result, Stat
-
-if TYPE_CHECKING:
-    from ..study.group import View
+from .base import CAPTURE, LIFT, SELECTED, THRESHOLD, Col, Stat, StatResult
 
 RATES = {
     "threshold": THRESHOLD,
@@ -35,21 +31,18 @@ TOP = {
     "top_capture": Col("The share of events there", "percent"),
     "top_lift": Col("The lift there"),
 }
-TOP_CAPTION = (
-    "The top {top_share} of {share_noun} hold {top_capture} of all {events_noun}, {top_lift} times what "
-    "chance would give."
-)
+BUCKET_NOTE = "A threshold falls at the nearest end of a bucket of scores."
 
 
-def confusion(view: "View", entries: Array) -> Table:
+def selection(group: Group, entries: Array) -> Table:
     """What is selected down to and including each entry of the ranking; entry -1 selects nothing."""
-    ranking = view.ranking
+    ranking = group.ranking
     total, events = ranking.cumulative_w.total, ranking.cumulative_wy.total
     chosen, hits = (
         np.where(entries < 0, 0, column[entries]) for column in (ranking.cumulative_w, ranking.cumulative_wy)
     )
-    others = total - events if ranks.class_rows(view)[1] else 0.0
-    false = np.clip(chosen - hits, 0, others) if view.setting.binary else np.nan * hits
+    others = total - events if ranks.class_rows(group)[1] else 0.0
+    false = np.clip(chosen - hits, 0, max(others, 0))
     return {
         "threshold": np.where(entries < 0, np.nan, ranking.key[entries]),
         "selected": chosen / total,
@@ -65,27 +58,30 @@ def confusion(view: "View", entries: Array) -> Table:
     }
 
 
-def entries_at(view: "View", thresholds: Array) -> Array:
+def entries_at(group: Group, thresholds: Array) -> Array:
     """The last entry of the ranking that each threshold selects."""
-    key, thresholds = view.ranking.key, view.ranking.as_stored(thresholds)
-    if view.model.reversed:
+    key, thresholds = group.ranking.key, group.ranking.as_stored(thresholds)
+    if group.model.reversed:
         return np.searchsorted(key, thresholds, side="right") - 1
     return len(key) - np.searchsorted(key[::-1], thresholds) - 1
 
 
-def traced(view: "View") -> Table:
-    """`confusion` along the whole ranking, from selecting nothing to selecting all."""
-    marked = [view.once(ranks.widest_gap)[1]] if view.setting.binary and min(ranks.class_rows(view)) else []
-    return confusion(view, np.unique(np.concatenate([[-1], view.once(thinning.outline), marked]).astype(np.intp)))
+@per_group
+def traced(group: Group) -> Table:
+    """`selection` along the whole ranking, from selecting nothing to selecting all."""
+    has_ks = "ks" in group.outcome.metrics and not group.outcome.why_unranked(group.total)
+    marked = [ranks.widest_gap(group)[1]] if has_ks else []
+    return selection(group, np.unique(np.concatenate([[-1], thinning.outline(group), marked]).astype(np.intp)))
 
 
-def top_tenth(view: "View") -> dict[str, float]:
-    groups, _, _ = by_rank(view, view.ranking, 10)
+@per_group
+def top_tenth(group: Group) -> dict[str, float]:
+    groups, _, _ = by_rank(group, group.ranking, 10)
     share, capture = groups["w"][0] / groups["w"].sum(), float(ratio(groups["wy"][0], groups["wy"].sum()))
     return {"top_share": round(share, 3), "top_capture": capture, "top_lift": capture / share}
 
 
-class Thresholds(Stat):
+class ThresholdsStat(Stat):
     """What each threshold selects."""
 
     name = "thresholds"
@@ -93,19 +89,19 @@ class Thresholds(Stat):
     columns = RATES
     values = TOP | {"best_f1": Col("The highest F1", "percent"), "best_threshold": Col("Its threshold", "score")}
 
-    def compute(self, view: "View") -> Result:
-        ranks.require_both_classes(view)
-        ranking, ends = view.ranking, view.once(ranks.corners).ends - 1
+    def compute(self, group: Group) -> StatResult:
+        ranks.require_ranking(group)
+        ranking, ends = group.ranking, ranks.corners(group).ends - 1
         f1 = 2 * ranking.cumulative_wy[ends] / (ranking.cumulative_w[ends] + ranking.cumulative_wy.total)
         best = ends[np.argmax(f1 >= f1.max() * (1 - 1e-12))]
-        entries = np.union1d(view.once(thinning.outline), [best])
-        table = {name: column for name, column in confusion(view, entries).items() if name in RATES}
+        entries = np.union1d(thinning.outline(group), [best])
+        table = {name: column for name, column in selection(group, entries).items() if name in RATES}
         shown = thinning.simplify(*table.values(), keep=np.flatnonzero(entries == best))
         values = {"best_f1": f1.max(), "best_threshold": ranking.key[best]}
-        return Result(take(table, shown), view.once(top_tenth) | values)
+        return StatResult(take(table, shown), top_tenth(group) | values)
 
 
-class Cutoffs(Stat):
+class CutoffsStat(Stat):
     """What chosen thresholds select, with the confusion counts; weighted, where there are weights."""
 
     name = "cutoffs"
@@ -113,15 +109,13 @@ class Cutoffs(Stat):
     columns = RATES | COUNTS
     at: Numbers = Field(description="The thresholds.")
 
-    def compute(self, view: "View") -> Result:
+    def compute(self, group: Group) -> StatResult:
         at = np.array(self.at)
-        notes = (
-            ["A threshold falls at the nearest end of a bucket of scores."] if view.ranking.spread is not None else []
-        )
-        return Result(confusion(view, entries_at(view, at)) | {"threshold": at}, notes=notes)
+        notes = [BUCKET_NOTE] if group.ranking.spread is not None else []
+        return StatResult(selection(group, entries_at(group, at)) | {"threshold": at}, notes=notes)
 
 
-class Roc(Stat):
+class RocStat(Stat):
     """The ROC curve. A run of tied scores is one straight piece."""
 
     name = "roc"
@@ -138,21 +132,21 @@ class Roc(Stat):
         "ks_specificity": Col("Specificity at KS", "percent"),
     }
 
-    def compute(self, view: "View") -> Result:
-        best = confusion(view, np.array([view.once(ranks.widest_gap)[1]]))
-        curve = view.once(traced)
+    def compute(self, group: Group) -> StatResult:
+        best = selection(group, np.array([ranks.widest_gap(group)[1]]))
+        curve = traced(group)
         threshold, tpr, specificity = curve["threshold"], curve["recall"], curve["specificity"]
         table = table_of(
             {"threshold": threshold, "fpr": 1 - specificity, "tpr": tpr, "sensitivity": tpr, "specificity": specificity}
         )
         filled = np.append(threshold[1], threshold[1:])
         shown = thinning.simplify(tpr, specificity, filled, keep=np.flatnonzero(threshold == best["threshold"][0]))
-        return Result(
+        return StatResult(
             take(table, shown), {"ks_sensitivity": best["recall"][0], "ks_specificity": best["specificity"][0]}
         )
 
 
-class Gains(Stat):
+class GainsStat(Stat):
     """Capture and lift against the share selected, beside chance and a perfect model. Ties are shared pro rata."""
 
     name = "gains"
@@ -169,10 +163,11 @@ class Gains(Stat):
         "cropped": Col("A footnote, if it is less", "text"),
     }
 
-    def compute(self, view: "View") -> Result:
-        ranks.require_both_classes(view)
-        curve, top = view.once(traced), view.once(top_tenth)
-        base = curve["precision"][-1] if view.setting.binary else np.nan
+    def compute(self, group: Group) -> StatResult:
+        ranks.require_ranking(group)
+        curve, top = traced(group), top_tenth(group)
+        # A perfect model has found everything once it has selected this share.
+        base = curve["precision"][-1] / (group.outcome.ceiling or np.nan)
         # Lift bends inside a run of ties, so the vertices of the gains curve are not enough.
         extra = np.concatenate([np.linspace(0, 1, 201), [np.nan_to_num(base)]])
         depth = np.unique(np.concatenate([curve["selected"], extra]).round(12))
@@ -190,4 +185,51 @@ class Gains(Stat):
         highest, settled = table["lift"].max(), table["lift"][depth >= 0.005].max()
         spike = highest > 2 * settled
         cropped = "Among the first 0.5% the lift runs off the top." if spike else None
-        return Result(take(table, shown), top | {"lift_reach": 1.3 * settled if spike else highest, "cropped": cropped})
+        return StatResult(
+            take(table, shown), top | {"lift_reach": 1.3 * settled if spike else highest, "cropped": cropped}
+        )
+
+
+class LorenzStat(Stat):
+    """The share of the outcome against the share of weight or exposure, in rising order of score."""
+
+    name = "lorenz"
+    needs = ("never negative",)
+    columns = {
+        "weight_share": Col("Share of {share_noun}, lowest predictions first", "percent"),
+        "outcome_share": Col("Share of all {events_noun}", "percent"),
+    }
+    values = {
+        "lorenz_gini": Col("1 - 2 x the area under the curve"),
+        "lower_half": Col("The curve at one half", "percent"),
+    }
+
+    def compute(self, group: Group) -> StatResult:
+        gini, curve, ranking = ranks.lorenz_gini(group), traced(group), group.ranking
+        table = {"weight_share": 1 - curve["selected"][::-1], "outcome_share": 1 - curve["recall"][::-1]}
+        halves = ranking.share_out(ranking.cumulative_w.total * np.array([0.5, 1]))["wy"]
+        return StatResult(
+            take(table, thinning.simplify(*table.values())),
+            {"lorenz_gini": gini, "lower_half": halves[1] / halves.sum()},
+        )
+
+
+class PrecisionRecallStat(Stat):
+    """Precision against recall, as the steps whose area is the average precision."""
+
+    name = "precision_recall"
+    needs = ("binary",)
+    columns = {name: RATES[name] for name in ("threshold", "recall", "precision")}
+    values = {
+        "half_recall": Col("The least recall of one half or more", "percent"),
+        "half_precision": Col("The precision there", "percent"),
+    }
+
+    def compute(self, group: Group) -> StatResult:
+        ranks.require_ranking(group)
+        table = {name: traced(group)[name].copy() for name in self.columns}
+        table["precision"][0] = table["precision"][1]
+        so_far = group.ranking.cumulative_wy
+        half = selection(group, so_far.reaching([so_far.total / 2 * (1 - 1e-12)]))
+        values = {"half_recall": half["recall"][0], "half_precision": half["precision"][0]}
+        return StatResult(take(table, thinning.stairs(table["recall"], table["precision"])), values)

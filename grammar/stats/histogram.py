@@ -1,16 +1,16 @@
 """Shares of a tally in bins of equal width."""
 
-from typing import TYPE_CHECKING
+from typing import Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from ..common.tables import Array, table_of
+from ..common.tables import Array
+from ..spec.options import Numbers
+from ..study.group import Group
+from ..study.running import Running
 from ..study.tally import Tally
-from .base import SCORE, Col, Result, Stat
-
-if TYPE_CHECKING:
-    from ..study.group import View
+from .base import ROWS, SCORE, SHARE, Col, Stat, StatResult
 
 
 def edges_for(low: float, high: float, bins: int, step: float = 0) -> Array:
@@ -32,14 +32,17 @@ def step_of(values: Array) -> float:
     )
 
 
-def shares(rising: Tally, edges: Array) -> Array:
+def _binned(rising: Tally, running: Running, edges: Array) -> Array:
     """Values beyond the edges fall in the end bins."""
     ends = np.append(np.searchsorted(rising.key, edges[1:-1], side="right"), len(rising))
-    so_far = np.where(ends > 0, rising.cumulative_w[ends - 1], 0)
-    return np.asarray(np.diff(so_far / so_far[-1], prepend=0))
+    return np.diff(np.where(ends > 0, running[ends - 1], 0), prepend=0)
 
 
-class Histogram(Stat):
+def shares(rising: Tally, edges: Array) -> Array:
+    return np.asarray(_binned(rising, rising.cumulative_w, edges) / rising.cumulative_w.total)
+
+
+class HistogramStat(Stat):
     """The distribution of the score."""
 
     name = "histogram"
@@ -47,24 +50,37 @@ class Histogram(Stat):
         "start": SCORE,
         "end": SCORE,
         "score": SCORE,
-        "share": Col("Share of {share_noun}", "percent"),
+        "share": SHARE,
+        "n": ROWS,
         "height": Col("The share, scaled so that the tallest bar is a fifth of the score's range", "score"),
     }
     bins: int = Field(default=50, ge=1, le=500, description="How many bins.")
 
-    def compute(self, view: "View") -> Result:
-        rising = view.ranking if view.model.reversed else view.ranking.take(slice(None, None, -1))
-        edges = edges_for(rising.key[0], rising.key[-1], self.bins, step_of(rising.key))
-        share = shares(rising, edges)
-        height = share / share.max() * (edges[-1] - edges[0]) / 5
-        return Result(
-            table_of(
-                {
-                    "start": edges[:-1],
-                    "end": edges[1:],
-                    "score": (edges[:-1] + edges[1:]) / 2,
-                    "share": share,
-                    "height": height,
-                }
-            )
-        )
+    edges: Numbers | None = Field(
+        default=None, min_length=2, description="The bins' ends instead. Scores beyond them fall in the end bins."
+    )
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.edges and ("bins" in self.model_fields_set or len(self.edges) < 2):
+            raise ValueError("give either `bins`, or two or more `edges`.")
+        return self
+
+    def _edges(self, groups: list[Group]) -> Array:
+        if self.edges:
+            return np.array(self.edges)
+        scores = [group.rising.key for group in groups]
+        steps = {step_of(own) for own in scores}
+        low, high = min(own[0] for own in scores), max(own[-1] for own in scores)
+        return edges_for(low, high, self.bins, steps.pop() if len(steps) == 1 else 0)
+
+    def on_shared_bins(self, wholes: list[Group]) -> Self:
+        return self.model_copy(update={"edges": self._edges(wholes).tolist()})
+
+    def compute(self, group: Group) -> StatResult:
+        rising, edges = group.rising, self._edges([group])
+        ends = rising.as_stored(edges) if self.edges else edges
+        share = shares(rising, ends)
+        table = {"start": edges[:-1], "end": edges[1:], "score": (edges[:-1] + edges[1:]) / 2, "share": share}
+        table["n"] = _binned(rising, Running(rising["n"]), ends)
+        return StatResult(table | {"height": share / share.max() * (edges[-1] - edges[0]) / 5})

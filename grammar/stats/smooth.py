@@ -1,20 +1,18 @@
 """The event rate as a function of the score."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 from ..common.tables import Array, table_of, take
 from ..spec.options import Options
-from ..study.cuts import equal_weights
+from ..study.group import Group
 from ..study.tally import Tally
+from ..study.variance import z_value
 from . import ranks, thinning
-from .base import MEANS, SCORE, Col, Result, Stat, Undefined
-from .intervals import z_value
-
-if TYPE_CHECKING:
-    from ..study.group import View
+from .base import SCORE, Col, Stat, StatResult, Undefined
+from .means import MEANS
 
 _BINS = 400
 _RIDGE = 1e-6
@@ -64,7 +62,7 @@ class SmoothOptions(Options):
     )
 
 
-class Smooth(Stat, SmoothOptions):
+class SmoothStat(Stat, SmoothOptions):
     """The event rate along the score: a logistic spline with four knots and its band, or an isotonic fit."""
 
     name = "smooth"
@@ -75,33 +73,33 @@ class Smooth(Stat, SmoothOptions):
         "high_rate": Col("The curve at the 95th", "percent"),
     }
 
-    def compute(self, view: "View") -> Result:
-        ranks.require_both_classes(view)
-        ranking = view.ranking
+    def compute(self, group: Group) -> StatResult:
+        ranks.require_ranking(group)
+        ranking = group.ranking
         if len(ranking) < 2:
             raise Undefined("Every row has the same score, so there is no curve of the event rate.")
-        table = self._isotonic(view) if self.method == "isotonic" else self._spline(view)
+        table = self._isotonic(group) if self.method == "isotonic" else self._spline(group)
         table = take(table, np.argsort(table["score"], kind="stable"))
         high, low = np.interp(ranking.quantiles(np.array([0.05, 0.95])), table["score"], table["outcome_mean"])
-        return Result(table, {"low_rate": low, "high_rate": high})
+        return StatResult(table, {"low_rate": low, "high_rate": high})
 
     @staticmethod
-    def _isotonic(view: "View") -> dict[str, Array]:
+    def _isotonic(group: Group) -> dict[str, Array]:
         from scipy.optimize import isotonic_regression
 
-        ends = view.once(ranks.corners).ends
-        runs = view.ranking.merge(ends)
+        ends = ranks.corners(group).ends
+        runs = group.ranking.merge(ends)
         fit = isotonic_regression(runs.outcome_mean, weights=runs["w"], increasing=False)
         firsts, lasts = np.append(0, ends)[fit.blocks[:-1]], ends[fit.blocks[1:] - 1] - 1
-        scores = view.ranking.key[np.column_stack([firsts, lasts]).ravel()]
+        scores = group.ranking.key[np.column_stack([firsts, lasts]).ravel()]
         table = table_of(
             {"score": scores, "outcome_mean": np.repeat(fit.x[fit.blocks[:-1]], 2), "low": np.nan, "high": np.nan}
         )
         return take(table, thinning.simplify(scores, table["outcome_mean"]))
 
     @staticmethod
-    def _spline(view: "View") -> dict[str, Array]:
-        ranking = view.ranking
+    def _spline(group: Group) -> dict[str, Array]:
+        ranking = group.ranking
         # Bins and knots follow shares of the weight and never a count of rows, so weights act as repeated rows do.
         shares = np.linspace(0, 1, _BINS)
         by_events = ranking.cumulative_wy.reaching(shares * ranking.cumulative_wy.total * (1 - 1e-12))
@@ -116,7 +114,7 @@ class Smooth(Stat, SmoothOptions):
         reached = ranking.key[np.concatenate(tails)]
         grid = np.unique(np.append(np.linspace(reached.min(), reached.max(), 120), ranking.quantiles(shares[10:-1:10])))
         x, at = bins.score_mean, grid
-        if view.model.calibrated:
+        if group.model.calibrated:
             # Scores of exactly 0 or 1, as forests give, go half a step beyond their neighbours.
             inner = x[(x > 1e-12) & (x < 1 - 1e-12)]
             floor, ceiling = (inner.min() / 2, (1 + inner.max()) / 2) if len(inner) else (0.25, 0.75)
@@ -134,10 +132,10 @@ class Smooth(Stat, SmoothOptions):
         penalty = ridge * total * np.diag([0, *np.ones(len(beta) - 1)])
         bread = np.linalg.pinv((design.T * (bins["w"] * p * (1 - p))) @ design + penalty)
         seen = bins["wwd"] * (1 - p) ** 2 + (bins["ww"] - bins["wwd"]) * p**2
-        spread = bins["ww"] * p * (1 - p) if equal_weights(view) else seen
+        spread = bins["ww"] * p * (1 - p) if group.equal_weights else seen
         meat = (design.T * spread) @ design + penalty * bins["ww"].sum() / total
         eta = drawn @ beta
-        half = z_value(view.level) * np.sqrt(
+        half = z_value(group.level) * np.sqrt(
             np.maximum(np.einsum("ij,jk,ik->i", drawn, bread @ meat @ bread, drawn), 0)
         )
         return {"score": grid, "outcome_mean": expit(eta), "low": expit(eta - half), "high": expit(eta + half)}

@@ -7,20 +7,21 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from .. import limits
-from ..common.tables import Array, is_text
-from ..common.words import apart, percent, plural, show
+from ..common.tables import Array, is_text, pick
+from ..common.words import percent, plural, show
 from ..engines import sql
 from ..engines.requests import Key
 from ..errors import SpecError, choices, quoted
+from ..read.field import Field as DataField
+from ..spec.cutting import BREAKS, KindOptions
 from ..spec.options import Shares
-from ..study import study
-from ..study.cuts import BREAKS, KindOptions, by_value, is_categorical, level_labels, present, range_labels
+from ..study.cuts import by_value, is_categorical, level_labels, present, range_labels, written
+from ..study.group import Group, per_group
+from ..study.study import ModelFacts
 from ..study.tally import Tally, collapse
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from ..study.group import View
 
 
 class SweepOptions(KindOptions):
@@ -58,13 +59,13 @@ class Box:
     weights: Array | None
 
 
-def bands(view: "View", shares: tuple[float, ...]) -> Bands:
-    turned = view.model.reversed
-    rising = view.ranking if turned else view.ranking.take(slice(None, None, -1))
+@per_group
+def bands(group: Group, shares: tuple[float, ...]) -> Bands:
+    turned = group.model.reversed
+    rising = group.rising
     ends = by_value(rising, sorted(1 - share for share in shares) if turned else list(shares))
     breaks = rising.key[ends[:-1] - 1]
-    as_percent = view.setting.binary and view.model.calibrated
-    shown = [text + "%" * as_percent for text in apart(breaks * (100 if as_percent else 1), 2)]
+    shown = written(breaks, 2, "comma" if group.model.format == "number" else group.model.format)
     scores = (range_labels(shown) if shown else [""])[:: 1 if turned else -1]
     sizes = np.diff(rising.cumulative_w[ends - 1], prepend=0)[:: 1 if turned else -1] / rising.cumulative_w.total
     places = ["Top", *["Next"] * (len(ends) - 2), "Bottom"] if len(ends) > 1 else ["All"]
@@ -74,26 +75,28 @@ def bands(view: "View", shares: tuple[float, ...]) -> Bands:
     ]
     numbers = np.arange(1, len(ends) + 1)[:: 1 if turned else -1]
     notes = [f"Tied scores merge the bands into {len(ends)}."] if len(ends) <= len(shares) else []
-    return Bands(sql.bin_of(view.score.sql, breaks, numbers), labels, notes)
+    return Bands(sql.bin_of(group.score.sql, breaks, numbers), labels, notes)
 
 
-def distributions(view: "View", field: str, shares: tuple[float, ...]) -> list[Tally]:
+@per_group
+def distributions(group: Group, field: str, shares: tuple[float, ...]) -> list[Tally]:
     """The feature's tally in each band."""
-    parted = view.once(bands, shares)
-    ((band, values, sums),) = view.pairs([(Key(parted.sql), view.setting.fields[field].key)], ["w"], local=True)
-    members = [band == number for number in range(1, len(parted.labels) + 1)]
-    weights = sums["w"]
-    return [
-        Tally(*collapse(values[own], {"w": weights[own] if weights.strides[0] else weights[: own.sum()]}))
-        for own in members
-    ]
+    keys = Key(_band_sql(group, shares)), group.study.fields[field].key
+    ((band, values, sums),) = group.pairs([keys], ["w"], local=True)
+    members = [np.flatnonzero(band == number) for number in range(1, len(bands(group, shares).labels) + 1)]
+    return [Tally(*collapse(values[own], {"w": pick(sums["w"], own)})) for own in members]
 
 
-def _sample(view: "View", shares: tuple[float, ...], size: int) -> "pd.DataFrame":
-    return view.sample(view.model.features, view.once(bands, shares).sql, size)
+def _band_sql(group: Group, shares: tuple[float, ...]) -> str:
+    return group.own_sql(lambda own: bands(own, shares).sql)
 
 
-def feature_of(model: study.ModelFacts, field: study.Field) -> str:
+@per_group
+def _sample(group: Group, shares: tuple[float, ...], size: int) -> "pd.DataFrame":
+    return group.sample(group.model.features, _band_sql(group, shares), size)
+
+
+def feature_of(model: ModelFacts, field: DataField) -> str:
     """The model's own name for the field."""
     assert model.scorer
     for name, feature in zip(model.scorer.features, model.features, strict=True):
@@ -105,11 +108,13 @@ def feature_of(model: study.ModelFacts, field: study.Field) -> str:
     )
 
 
-def by_level(view: "View", field: str, kind: str | None) -> bool:
-    found = view.setting.fields[field]
-    scorer = view.model.scorer
-    declared = (scorer and feature_of(view.model, found) in scorer.categorical) or hasattr(found.dtype, "categories")
-    return is_categorical(view.by(found.key), found, kind or ("categorical" if declared else None))
+def by_level(group: Group, field: str, kind: str | None) -> bool:
+    found = group.study.fields[field]
+    scorer = group.model.scorer
+    declared = (scorer and feature_of(group.model, found) in scorer.categorical) or hasattr(found.dtype, "categories")
+    return is_categorical(
+        group.by(found.key), found, kind or found.options.kind or ("categorical" if declared else None)
+    )
 
 
 def commonest(tally: Tally, whole: Tally, most: int) -> Array:
@@ -121,76 +126,94 @@ def commonest(tally: Tally, whole: Tally, most: int) -> Array:
     return kept[np.argsort([-weights[level] for level in tally.key[kept]], kind="stable")]
 
 
-def sweep(view: "View", name: str, typed: str) -> tuple[list[Box], list[str]]:
-    import pandas as pd
+@dataclass(frozen=True)
+class _Sweep:
+    """One box before it is scored."""
 
-    options, field, model = SweepOptions.model_validate_json(typed), view.setting.fields[name], view.model
-    shares = tuple(options.breaks)
-    categorical, rows = by_level(view, name, options.kind), view.once(_sample, shares, options.sample_size)
-    tallies, notes = view.once(distributions, name, shares), list(view.once(bands, shares).notes)
-    places, members, swept = [], [], []
+    band: int
+    box: int
+    value: str | float
+    label: str
+    rows: Array
+    """Its rows of the sample."""
+    values: Array
+    """What the feature is set to in each."""
+
+
+@per_group
+def sweep(group: Group, name: str, options: SweepOptions) -> tuple[list[Box], list[str]]:
+    shares, categorical = tuple(options.breaks), by_level(group, name, options.kind)
+    field, sample = group.study.fields[name], _sample(group, shares, options.sample_size)
+    tallies, sweeps = distributions(group, name, shares), []
     for band, tally in enumerate(tallies, 1):
-        own, known = np.flatnonzero(rows["stratum"] == band), present(tally)
+        rows = np.flatnonzero(sample["stratum"] == band)
         if categorical:
-            levels = tally.key[commonest(tally, view.by(field.key), options.max_levels)]
-            values = [np.repeat(levels[box : box + 1], len(own)) for box in range(len(levels))]
-            middles, labels = level_labels(levels, field), level_labels(levels, field)
-        elif len(known):
-            low, high = options.range
-            steps = (np.arange(options.boxes)[:, None] + (np.arange(len(own)) + 0.5) / len(own)) / options.boxes
-            values = list(known.quantiles(low + (high - low) * steps))
-            middles, labels = _named([float(np.median(box)) for box in values], field)
-        else:
-            continue
-        places += [(band, box, *named) for box, named in enumerate(zip(middles, labels, strict=True), 1)]
-        members += [own] * len(values)
-        swept += values
+            levels = tally.key[commonest(tally, group.by(field.key), options.max_levels)]
+            for box, label in enumerate(level_labels(levels, field)):
+                sweeps.append(_Sweep(band, box + 1, label, label, rows, np.repeat(levels[box : box + 1], len(rows))))
+        elif len(present(tally)):
+            sweeps += _along(present(tally), band, rows, field, options)
+    notes = bands(group, shares).notes + _notes(tallies, sweeps, field, categorical, options)
+    return _scored(group, field, sample, sweeps) if sweeps else [], notes
+
+
+def _along(known: Tally, band: int, rows: Array, field: DataField, options: SweepOptions) -> list[_Sweep]:
+    """The boxes of a continuous feature in one band, each named by its median value."""
+    low, high = options.range
+    steps = (np.arange(options.boxes)[:, None] + (np.arange(len(rows)) + 0.5) / len(rows)) / options.boxes
+    values = known.quantiles(low + (high - low) * steps)
+    medians = np.median(values, axis=1)
+    if field.kind == "date":
+        labels = [show(round(median), "date") for median in medians]
+        return [_Sweep(band, box + 1, label, label, rows, values[box]) for box, label in enumerate(labels)]
+    labels = written(medians, 3, field.options.format)
+    return [_Sweep(band, box + 1, float(medians[box]), label, rows, values[box]) for box, label in enumerate(labels)]
+
+
+def _notes(
+    tallies: list[Tally], sweeps: list[_Sweep], field: DataField, categorical: bool, options: SweepOptions
+) -> list[str]:
+    notes = []
     weight = sum(tally["w"].sum() for tally in tallies)
-    if not categorical and (lacking := weight - sum(present(tally)["w"].sum() for tally in tallies)) > weight * 1e-12:
+    lacking = weight - sum(present(tally)["w"].sum() for tally in tallies)
+    if not categorical and lacking > weight * 1e-12:
         notes.append(
             f"{quoted(field.name)} is missing in {percent(lacking / weight)} of the rows; the figure shows its "
             "known values."
         )
     if categorical and any(len(tally) > options.max_levels for tally in tallies):
         notes.append(f"Only each band's {plural(options.max_levels, 'commonest level')} get a box.")
-    if not places:
-        return [], notes
-    if not categorical and any(label.endswith("\u200b") for *_, label in places):
+    if len({(own.band, own.label) for own in sweeps}) < len(sweeps):
         notes.append(
             f"{quoted(field.name)} is much tied, so some boxes share a value; `as: categorical` gives each value a box."
         )
-    notes.append(f"Each band's boxes rescore the same sample of up to {plural(options.sample_size, 'row')}.")
-    frame = rows.iloc[np.concatenate(members)].reset_index(drop=True)
-    frame[field.native] = _as_stored(pd.Series(np.concatenate(swept)), field, rows)
+    return [*notes, f"Each band's boxes rescore the same sample of up to {plural(options.sample_size, 'row')}."]
+
+
+def _scored(group: Group, field: DataField, sample: "pd.DataFrame", sweeps: list[_Sweep]) -> list[Box]:
+    """Calls the model once, on all the boxes' rows."""
+    import pandas as pd
+
+    model = group.model
     assert model.scorer
-    scores = model.scorer.call(frame, model.features)[:, view.cell.target.formulas[model.name].outputs].sum(axis=1)
-    weights = None if view.setting.equal_weights else rows["w"].to_numpy()
-    pieces = np.split(scores, np.cumsum([len(own) for own in members])[:-1])
+    frame = sample.iloc[np.concatenate([own.rows for own in sweeps])].reset_index(drop=True)
+    frame[field.native] = _as_stored(pd.Series(np.concatenate([own.values for own in sweeps])), field, sample)
+    scores = model.scorer.call(frame, model.features)[:, group.target.formulas[model.name].outputs].sum(axis=1)
+    weights = None if group.equal_weights else sample["w"].to_numpy()
+    pieces = np.split(scores, np.cumsum([len(own.rows) for own in sweeps])[:-1])
     return [
-        Box(*place, piece, None if weights is None else weights[own])
-        for place, piece, own in zip(places, pieces, members, strict=True)
-    ], notes
+        Box(own.band, own.box, own.value, own.label, piece, None if weights is None else weights[own.rows])
+        for own, piece in zip(sweeps, pieces, strict=True)
+    ]
 
 
-def _named(middles: list[float], field: study.Field) -> tuple[list[Any], list[str]]:
-    if field.kind == "date":
-        labels = [show(round(middle), "date") for middle in middles]
-    else:
-        labels = [
-            text.replace(",", "") if abs(m) < 1e4 else text for m, text in zip(middles, apart(middles), strict=True)
-        ]
-    # Boxes of one value need labels that differ, or they would share a place on the axis.
-    padded = [label + "\u200b" * labels[:index].count(label) for index, label in enumerate(labels)]
-    return (labels if field.kind == "date" else middles), padded
-
-
-def _usual_gap(field: study.Field, rows: "pd.DataFrame") -> Any:
+def _usual_gap(field: DataField, rows: "pd.DataFrame") -> Any:
     """What the data mostly stores where the feature is missing. To the model, text such as `NA` may be a level."""
     stored = rows[field.native][rows[field.key.sql].isna()].astype(object)
     return stored.value_counts(dropna=False).idxmax() if len(stored) else np.nan
 
 
-def _as_stored(values: "pd.Series[Any]", field: study.Field, rows: "pd.DataFrame") -> "pd.Series[Any]":
+def _as_stored(values: "pd.Series[Any]", field: DataField, rows: "pd.DataFrame") -> "pd.Series[Any]":
     """Tallied values in the form that the data stores them."""
     import pandas as pd
 

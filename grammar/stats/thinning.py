@@ -1,13 +1,9 @@
 """Picks the points of a curve that are worth drawing. No number is ever computed from a thinned curve."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ..common.tables import Array
-
-if TYPE_CHECKING:
-    from ..study.group import View
+from ..study.group import Group, per_group
 
 MOST_POINTS = 1000
 _GRID = 2500
@@ -15,12 +11,13 @@ _CLOSE = 3e-4
 """As a share of the panel: a quarter of a pixel."""
 
 
-def outline(view: "View") -> Array:
+@per_group
+def outline(group: Group) -> Array:
     """Entries of the ranking that trace every curve of it to a small part of a pixel: some thousands at most."""
-    ranking = view.ranking
+    ranking = group.ranking
     if len(ranking) <= 4 * _GRID:
         return np.arange(len(ranking))
-    sign = 1 if view.model.reversed else -1
+    sign = 1 if group.model.reversed else -1
     even = np.linspace(0, 1, _GRID)
     rising_scores = ranking.key[::sign]
     found = [

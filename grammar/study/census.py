@@ -1,37 +1,18 @@
 """Counts the rows that are left out and why, and finds the labels and ranges of those that are used."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from .. import limits
-from ..common.words import plural, series
+from ..common.words import plural
 from ..engines import sql
 from ..engines.engine import Engine, one_row
 from ..errors import Location, SpecError, quoted
 from ..read.column import Column
 from ..read.columns import Columns
-from .labels import BINARY_CODES, MOST_LABELS, Labels, classes_of
-
-_FILTERED = "filtered by where"
-
-
-@dataclass
-class Rows:
-    read: int = 0
-    used: int = 0
-    excluded: dict[str, int] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    """On the data as a whole."""
-
-    def exclude(self, cause: str, count: int) -> None:
-        if count:
-            self.excluded[cause] = self.excluded.get(cause, 0) + count
-
-    def causes(self) -> str:
-        return series(
-            f"{count:,} {'' if cause == _FILTERED else 'for '}{cause}" for cause, count in self.excluded.items()
-        )
+from ..results import FILTERED, Rows
+from .labels import BINARY_CODES, MOST_LABELS, OutcomeValues, classes_of
 
 
 @dataclass(frozen=True)
@@ -49,13 +30,13 @@ class Census:
     columns: Columns
     rows: Rows
 
-    def labels(self, outcome: Column, label: str) -> Labels:
+    def labels(self, outcome: Column, label: str) -> OutcomeValues:
         """Counts the rows read, and lists the outcome's values unless there are very many."""
         if outcome.kind == "date":
             raise SpecError(f"the outcome {quoted(outcome.name)} holds dates, not labels or numbers.", "outcome")
         columns = self.columns
         causes = {
-            _FILTERED: f"NOT coalesce({columns.picked}, FALSE)",
+            FILTERED: f"NOT coalesce({columns.picked}, FALSE)",
             "no match in the join": f"{columns.unmatched} AND {label} IS NULL",
             "missing outcome": f"{label} IS NULL",
             "being a total or an average": columns.total,
@@ -79,10 +60,10 @@ class Census:
             raise self._nothing_left(outcome)
         if {math.inf, -math.inf} & counts.keys():
             raise self.impossible(outcome, ("outcome",))
-        return Labels(None if many or len(counts) > MOST_LABELS else classes_of(counts), counts, cases)
+        return OutcomeValues(None if many or len(counts) > MOST_LABELS else classes_of(counts), counts, cases)
 
     def _nothing_left(self, outcome: Column) -> SpecError:
-        if self.rows.excluded.get(_FILTERED) == self.rows.read:
+        if self.rows.excluded.get(FILTERED) == self.rows.read:
             remedy = " ".join(self.columns.unmet) or "Loosen it."
             return SpecError(f"`where` leaves none of the {self.rows.read:,} rows. {remedy}", "data", "where")
         return SpecError(f"the outcome {quoted(outcome.name)} is missing in every row.", "outcome")

@@ -3,29 +3,23 @@
 import calendar
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field, model_validator
 
 from .. import limits
 from ..common.spelling import bare, canonical
 from ..common.tables import Array, codes, is_text
-from ..common.words import apart, plural, show
+from ..common.words import Format, apart, plural, show
 from ..engines import sql
 from ..errors import SpecError, listing, quoted
 from ..read.column import LARGEST_EXACT
 from ..read.dates import MONTH_PATTERNS, parse
-from ..spec.options import Numbers, Options, Shares
-from ..stats.intervals import overall
-from . import study
+from ..read.field import Field
+from ..spec.cutting import CutOptions, Period
+from .group import Group, per_group
 from .tally import Tally, shortest
 
-if TYPE_CHECKING:
-    from .group import View
-
-Period = Literal["day", "week", "month", "quarter", "year"]
-BREAKS = [0.1, 0.25, 0.5, 0.75, 0.9]
 MISSING, OTHER = "(missing)", "(other)"
 _FEW_NUMBERS, _FEW_DATES = 10, 36
 FEWEST_ROWS = 5
@@ -39,45 +33,11 @@ _CALENDAR = [
 ]
 
 
-class GroupOptions(Options):
-    groups: int = Field(default=10, ge=1, le=limits.GROUPS, description="How many equal groups.")
-
-
-class KindOptions(Options):
-    kind: Literal["categorical", "continuous"] | None = Field(
-        default=None, alias="as", description="By default, text and numbers with at most 10 values are categorical."
-    )
-
-
-class PoolOptions(Options):
-    min_rows: int | None = Field(
-        default=None,
-        ge=1,
-        description="Levels with fewer rows are pooled as `(other)`. By default 5 for text, and 1 for rating grades "
-        "and numbers.",
-    )
-
-
-class CutOptions(PoolOptions, KindOptions):
-    breaks: Shares = Field(default=BREAKS, description="The quantiles at which a continuous field is cut.")
-    edges: Numbers | None = Field(default=None, description="Cut at these values instead.")
-    period: Period | None = Field(default=None, description="Cut a field of dates into these periods instead.")
-    max_levels: int = Field(
-        default=60, ge=1, le=limits.LEVELS, description="Levels past this many are pooled as `(other)`."
-    )
-
-    @model_validator(mode="after")
-    def _one_way(self) -> Self:
-        if len(given := self.model_fields_set & {"breaks", "edges", "period"}) > 1:
-            raise ValueError(f"give only one of {listing(sorted(given))}.")
-        return self
-
-
-def by_rank(view: "View", tally: Tally, groups: int) -> tuple[Tally, Array, list[str]]:
+def by_rank(group: Group, tally: Tally, groups: int) -> tuple[Tally, Array, list[str]]:
     """Equal groups in the tally's order, each one's k among 1..groups, and notes."""
     total, rows, k = tally.cumulative_w.total, round(float(tally["n"].sum())), np.arange(1, groups + 1)
     notes = []
-    if equal_weights(view):
+    if group.equal_weights:
         counts, first = np.unique(-(-rows * k // groups), return_index=True)
         bounds, k = counts * (total / rows), k[first]
     else:
@@ -93,14 +53,6 @@ def by_rank(view: "View", tally: Tally, groups: int) -> tuple[Tally, Array, list
     return tally.share_out(bounds), k, notes
 
 
-def equal_weights(view: "View") -> bool:
-    """Judged in this slice alone. Kish's size equals the number of rows only where all weights are equal."""
-    if view.setting.equal_weights:
-        return True
-    whole = view.once(overall)
-    return bool(whole["w"][0] ** 2 >= whole["ww"][0] * whole["n"][0] * (1 - 1e-12))
-
-
 def by_value(tally: Tally, shares: list[float] | Array) -> Array:
     """The ends of groups, closed on the right, of a rising tally. A break at the maximum moves down a value."""
     last = len(tally) - 1
@@ -114,7 +66,7 @@ def present(tally: Tally) -> Tally:
     return tally.take(slice(0, -1)) if last is None or last != last else tally
 
 
-def is_categorical(tally: Tally, field: "study.Field", kind: str | None) -> bool:
+def is_categorical(tally: Tally, field: Field, kind: str | None) -> bool:
     if field.key.text and kind == "continuous":
         raise SpecError(f"{quoted(field.name)} holds text, so it cannot be cut as a continuous field.")
     if field.key.text or kind:
@@ -122,10 +74,14 @@ def is_categorical(tally: Tally, field: "study.Field", kind: str | None) -> bool
     return len(present(tally)) <= (_FEW_DATES if field.kind == "date" else _FEW_NUMBERS)
 
 
-def level_labels(keys: Array, field: "study.Field") -> list[str]:
+def level_labels(keys: Array, field: Field) -> list[str]:
     style: Literal["date", "exact"] = "date" if field.kind == "date" else "exact"
     keys = shortest(keys)
     labels = [MISSING if key is None or key != key else show(key, style) for key in keys.tolist()]
+    if field.kind == "number" and field.options.format:
+        known = ~np.isnan(keys)
+        for position, text in zip(np.flatnonzero(known), written(keys[known], 12, field.options.format), strict=True):
+            labels[position] = text
     if len(set(labels)) < len(labels):
         return [repr(key) if key is not None and key == key else MISSING for key in keys.tolist()]
     return labels
@@ -135,7 +91,7 @@ def level_labels(keys: Array, field: "study.Field") -> list[str]:
 class Segments:
     """Segments are numbered in the order of `labels`."""
 
-    field: "study.Field"
+    field: Field
     labels: list[str]
     tally: Tally
     notes: list[str]
@@ -145,6 +101,8 @@ class Segments:
     missing: int
     other: int
     """The numbers of those two segments, or -1."""
+    fewest_rows: int
+    """That a level needs in order to be shown."""
 
     def sql(self) -> str:
         key = self.field.key.sql
@@ -165,21 +123,23 @@ class Segments:
         return np.asarray(np.array(found, dtype=int)[positions])
 
 
-def cut(tally: Tally, field: "study.Field", options: CutOptions, whole: bool) -> Segments:
+def cut(tally: Tally, field: Field, options: CutOptions, whole: bool) -> Segments:
     """`whole` says that the tally covers all the data, from which alone an identifier can be told."""
+    options = options.over(field.options)
     known = present(tally)
     forced = "continuous" if options.edges or options.period else options.kind
     groups = np.zeros(len(tally), dtype=np.intp)
     breaks, levels, other = None, known.key[:0], -1
     notes: list[str] = []
+    fewest = options.min_rows or _fewest_rows(field, known["n"])
     if not len(known):
         labels = []
     elif is_categorical(tally, field, forced):
-        kept, notes = _kept_levels(known, field, options, whole)
+        kept, notes = _kept_levels(known, field, options, fewest, whole)
         levels, labels = known.key[kept], level_labels(known.key[kept], field)
         if len(kept) < len(known):
             other = len(labels)
-            labels.append(OTHER + "*" * (OTHER in labels))
+            labels.append(_unlike(OTHER, labels))
         groups[:] = other
         groups[kept] = np.arange(len(kept))
     else:
@@ -191,11 +151,23 @@ def cut(tally: Tally, field: "study.Field", options: CutOptions, whole: bool) ->
     missing = len(labels) if len(known) < len(tally) else -1
     if missing >= 0:
         groups[-1] = missing
-        labels.append(MISSING + "*" * (MISSING in labels))
-    return Segments(field, labels, tally.regroup(groups, len(labels)), notes, breaks, levels, missing, other)
+        labels.append(_unlike(MISSING, labels))
+    return Segments(field, labels, tally.regroup(groups, len(labels)), notes, breaks, levels, missing, other, fewest)
 
 
-def _kept_levels(known: Tally, field: "study.Field", options: CutOptions, whole: bool) -> tuple[Array, list[str]]:
+@per_group
+def segments_of(group: Group, name: str, options: CutOptions) -> Segments:
+    """A field, cut on this group's rows."""
+    field = group.study.fields[name]
+    return cut(group.by(field.key), field, options, whole=group.is_whole)
+
+
+def _unlike(label: str, taken: list[str]) -> str:
+    """The data may have a level of the same name."""
+    return f"{label}*" if label in taken else label
+
+
+def _kept_levels(known: Tally, field: Field, options: CutOptions, fewest: int, whole: bool) -> tuple[Array, list[str]]:
     rows = known["n"]
     if whole and rows.sum() >= _TINY_TABLE and np.count_nonzero(rows == 1) > rows.sum() / 2:
         raise SpecError(
@@ -203,7 +175,6 @@ def _kept_levels(known: Tally, field: "study.Field", options: CutOptions, whole:
             "so it is an identifier and makes no segments. Choose a field that groups the rows."
         )
     _refuse_rounded_codes(known.key, field)
-    fewest = options.min_rows or _fewest_rows(field, rows)
     named = np.zeros(len(known), dtype=bool)
     if field.named:
         named[:] = [canonical(level) in field.named for level in level_labels(known.key, field)]
@@ -234,14 +205,14 @@ def _nearly_alike(levels: Array, kept: Array) -> list[str]:
     return [level for group in spellings.values() if len(group) > 1 for level in group]
 
 
-def _fewest_rows(field: "study.Field", rows: Array) -> int:
+def _fewest_rows(field: Field, rows: Array) -> int:
     is_rating = _RATING.search(field.name) or _RATING.search(field.name.lower())
     # A handful of rows, with no level large enough to keep, is a summary with a row or two for each level.
-    is_summary = 0 < field.table_rows < _TINY_TABLE and rows.max() < FEWEST_ROWS
+    is_summary = 0 < field.table_rows < _TINY_TABLE and rows.max(initial=0) < FEWEST_ROWS
     return FEWEST_ROWS if field.kind == "text" and not is_rating and not is_summary else 1
 
 
-def _refuse_rounded_codes(levels: Array, field: "study.Field") -> None:
+def _refuse_rounded_codes(levels: Array, field: Field) -> None:
     """Long codes that kept their digits are text by now."""
     if not is_text(levels) and ((np.abs(levels) > LARGEST_EXACT) & (np.abs(levels) < 2.0**64)).any():
         raise SpecError(
@@ -250,15 +221,13 @@ def _refuse_rounded_codes(levels: Array, field: "study.Field") -> None:
         )
 
 
-def in_order(levels: list[str], field: "study.Field") -> Array:
+def in_order(levels: list[str], field: Field) -> Array:
     """Positions in the declared order, the calendar's, or else the alphabet's with numbers read as numbers."""
     lowered = [level.lower() for level in levels]
     orders: list[list[Any]] = [[names.index(n) if n in names else None for n in lowered] for names in _CALENDAR]
-    orders += [
-        [parse(level, pattern) for level in levels]
-        for pattern in MONTH_PATTERNS
-        if parse(next(iter(levels), ""), pattern)
-    ]
+    if levels and re.search(r"\d\d", levels[0]):
+        # Each pattern has a year, and costs a millisecond to compile.
+        orders += [[parse(level, own) for level in levels] for own in MONTH_PATTERNS if parse(levels[0], own)]
     orders.append([found and (found[2], found[1]) for found in map(_QUARTER.fullmatch, lowered)])
     orders.append([re.sub(r"\d+", lambda digits: digits[0].zfill(20), name) for name in lowered])
     keys = next(order for order in orders if None not in order)
@@ -279,7 +248,7 @@ def _period_label(start: float, period: Period) -> str:
     return {"year": day[:4], "quarter": f"{day[:4]} Q{(int(day[5:7]) + 2) // 3}", "month": day[:7]}.get(period, day)
 
 
-def _ranges(known: Tally, field: "study.Field", options: CutOptions) -> tuple[Array, list[str]]:
+def _ranges(known: Tally, field: Field, options: CutOptions) -> tuple[Array, list[str]]:
     """The rising breaks, and a label for each range that they make; some of those may be empty."""
     if options.period:
         starts = np.unique(period_starts(known.key, options.period))
@@ -297,17 +266,24 @@ def _ranges(known: Tally, field: "study.Field", options: CutOptions) -> tuple[Ar
             firsts, lasts = (level_labels(known.key[entries], field) for entries in (np.append(0, ends[:-1]), ends - 1))
             return breaks, [_span(first, last) for first, last in zip(firsts, lasts, strict=True)]
     shown = shortest(breaks)
-    if field.percent:
-        return breaks, range_labels([f"{text}%" for text in apart(shown * 100, 2)])
+    style = field.options.format
+    if style == "percent":
+        return breaks, range_labels(written(shown, 12 if options.edges else 2, style))
     if not (known.key % 1).any() and not (breaks % 1).any():
-        return breaks, range_labels(_plainly(breaks, 15), _plainly(breaks + 1, 15))
-    return breaks, range_labels(_plainly(shown, 12 if options.edges else 4))
+        return breaks, range_labels(written(breaks, 15, style), written(breaks + 1, 15, style))
+    return breaks, range_labels(written(shown, 12 if options.edges else 4, style))
 
 
-def _plainly(values: Array, digits: int) -> list[str]:
-    """A year has no thousands mark."""
-    pairs = zip(values, apart(values, digits), strict=True)
-    return [text.replace(",", "") if abs(value) < 1e4 else text for value, text in pairs]
+def written(values: Array, digits: int, style: Format | None) -> list[str]:
+    """A field's values, with at least so many digits and enough to tell them apart."""
+    if style == "percent":
+        return [f"{text}%" for text in apart(values * 100, digits)]
+    texts = apart(values, digits)
+    if style == "dollar":
+        return [f"-${text[1:]}" if text[0] == "-" else f"${text}" for text in texts]
+    # A year has no thousands mark.
+    marked_from = {"comma": 0, "exact": np.inf}.get(str(style), 1e4)
+    return [text.replace(",", "") if abs(v) < marked_from else text for v, text in zip(values, texts, strict=True)]
 
 
 def _span(first: str, last: str) -> str:

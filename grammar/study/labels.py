@@ -7,7 +7,7 @@ from ..common.spelling import canonical, is_slip
 from ..common.words import exact, plural
 from ..errors import Problems, SpecError, choices, listing, quoted
 from ..read.column import Column
-from ..spec.root import Outcome
+from ..spec.root import OutcomeSpec
 
 MOST_LABELS = 1000
 BINARY_CODES = (-1.0, 0.0, 1.0, 2.0)
@@ -28,7 +28,7 @@ class Class:
 
 
 @dataclass(frozen=True)
-class Labels:
+class OutcomeValues:
     """What the outcome holds."""
 
     classes: dict[str, Class] | None
@@ -38,7 +38,7 @@ class Labels:
     rows: int
 
 
-def as_named(column: Column, outcome: Outcome, exposure: bool) -> Column:
+def as_named(column: Column, outcome: OutcomeSpec, exposure: bool) -> Column:
     """Long codes are amounts if the spec says so. Value labels give way to their codes, unless it names labels."""
     is_amount = outcome.type == "continuous" or (exposure and not outcome.positive)
     if column.exact and is_amount:
@@ -70,7 +70,7 @@ def classes_of(counts: dict[str | float, int]) -> dict[str, Class]:
 
 
 def events_of(
-    outcome: Outcome, labels: Labels, numeric: bool, scored: list[str], exposure: bool
+    outcome: OutcomeSpec, labels: OutcomeValues, numeric: bool, scored: list[str], exposure: bool
 ) -> list[list[str]] | None:
     """Each event to assess, as its canonical labels; None for a continuous outcome.
 
@@ -93,7 +93,7 @@ def events_of(
     return _unnamed(outcome, classes, numeric, scored)
 
 
-def _check_options(outcome: Outcome, exposure: bool) -> None:
+def _check_options(outcome: OutcomeSpec, exposure: bool) -> None:
     if exposure and outcome.type in ("binary", "multiclass"):
         raise SpecError(
             "with `exposure` the outcome is a total, such as a count of claims. Remove `type`, or use `weight`.",
@@ -111,7 +111,7 @@ def _listed(classes: dict[str, Class]) -> str:
     return f"{shown} and more" if len(classes) > 20 else shown
 
 
-def _refuse_strays(outcome: Outcome, labels: Labels) -> None:
+def _refuse_strays(outcome: OutcomeSpec, labels: OutcomeValues) -> None:
     """An outcome that is binary but for a few values would otherwise pass for an amount."""
     for low, high in _BINARY_CODINGS:
         rarer = min(labels.counts.get(low, 0), labels.counts.get(high, 0))
@@ -130,7 +130,9 @@ def _refuse_strays(outcome: Outcome, labels: Labels) -> None:
             )
 
 
-def _unnamed(outcome: Outcome, classes: dict[str, Class], numeric: bool, scored: list[str]) -> list[list[str]] | None:
+def _unnamed(
+    outcome: OutcomeSpec, classes: dict[str, Class], numeric: bool, scored: list[str]
+) -> list[list[str]] | None:
     """The events where the spec names none."""
     obvious = obvious_event(classes)
     if obvious and outcome.type != "multiclass" and len(scored) < 3:
@@ -154,7 +156,7 @@ def _unnamed(outcome: Outcome, classes: dict[str, Class], numeric: bool, scored:
     )
 
 
-def _refuse_slips(outcome: Outcome, classes: dict[str, Class], events: list[str], remedy: str) -> None:
+def _refuse_slips(outcome: OutcomeSpec, classes: dict[str, Class], events: list[str], remedy: str) -> None:
     """A misspelt event would count as a non-event."""
     for event in events:
         for name, found in classes.items():
@@ -167,7 +169,7 @@ def _refuse_slips(outcome: Outcome, classes: dict[str, Class], events: list[str]
                 )
 
 
-def _named(outcome: Outcome, classes: dict[str, Class], scored: list[str]) -> list[str]:
+def _named(outcome: OutcomeSpec, classes: dict[str, Class], scored: list[str]) -> list[str]:
     problems = Problems()
     known = [c.label for c in classes.values()]
     opposite = {no: yes for yes, no in _OBVIOUS} | dict(_OBVIOUS)

@@ -8,7 +8,7 @@ from ..engines.engine import Engine, one_row
 from ..errors import SpecError, quoted
 from ..spec.root import Model
 from .prepare import Prepared
-from .study import Setting
+from .study import Study
 
 _PREDICTED_WORD = re.compile(
     r"y?(pred|predict|predicted|prediction)s?(y|class|label|value)?|y?hat|scored(labels?)?|fitted|forecast|estimate"
@@ -36,18 +36,18 @@ def says_predicted(name: str, scores: Collection[str] = ()) -> bool:
 
 def refuse_predicted_outcome(engine: Engine, prepared: Prepared) -> None:
     """Refuses an outcome that is named as a prediction and follows from a model's scores, which it would flatter."""
-    setting = prepared.setting
-    if not setting.binary or setting.labels is None:
+    study = prepared.study
+    if study.labels is None or study.targets[0].event is None:
         return
-    outcome = setting.labels.name
-    for name, model, _ in setting.spec.named_models():
+    outcome = study.labels.name
+    for name, model, _ in study.spec.named_models():
         if not says_predicted(outcome, _score_columns(model)):
             continue
-        if len(setting.targets) > 1 and _is_likeliest_class(engine, prepared, name):
+        if len(study.targets) > 1 and _is_likeliest_class(engine, prepared, name):
             found = f"is the class that {quoted(name)} finds likeliest"
-        elif len(setting.targets) <= 2 and _is_cut(engine, prepared, name):
+        elif len(study.targets) <= 2 and _is_cut(engine, prepared, name):
             found = f"is a cut of the score {quoted(name)}"
-        elif len(setting.targets) == 1 and _fits_likeliest_class(engine, prepared, name, model):
+        elif len(study.targets) == 1 and _fits_likeliest_class(engine, prepared, name, model):
             found = f"agrees with the class that {quoted(name)} finds likeliest"
         else:
             continue
@@ -67,7 +67,7 @@ def _score_columns(model: Model) -> list[str]:
 
 def _is_likeliest_class(engine: Engine, prepared: Prepared, name: str) -> bool:
     """Whether no row has a class whose score is higher than its own class's."""
-    targets = prepared.setting.targets
+    targets = prepared.study.targets
     highest = f"greatest({', '.join(target.scores[name] for target in targets)})"
     agrees = " OR ".join(f"({target.outcome} = 1 AND {target.scores[name]} = {highest})" for target in targets)
     counts = {"agreeing": sql.count_if(agrees), "n": "count(*)"}
@@ -90,26 +90,26 @@ def _fits_likeliest_class(engine: Engine, prepared: Prepared, name: str, model: 
 
     The likeliest of k classes has at least 1/k. Where it is none of the event's m classes, they have at most m/(m + 1).
     """
-    classes = _count_classes(prepared.setting, name, model)
+    classes = _count_classes(prepared.study, name, model)
     if classes < 3:
         return False
     ranges = _score_ranges(engine, prepared, name)
     if len(ranges) < 2:
         return False
     (_, highest_of_others), (lowest_of_events, _) = ranges
-    parts = prepared.setting.targets[0].formulas[name].parts
+    parts = prepared.study.targets[0].formulas[name].parts
     return lowest_of_events >= 1 / classes - _ROUNDING and highest_of_others <= parts / (parts + 1) + _ROUNDING
 
 
-def _count_classes(setting: Setting, name: str, model: Model) -> int:
-    if scorer := setting.models[name].scorer:
+def _count_classes(study: Study, name: str, model: Model) -> int:
+    if scorer := study.models[name].scorer:
         return len(model.classes or scorer.classes or [])
     return len(_score_columns(model))
 
 
 def _score_ranges(engine: Engine, prepared: Prepared, name: str) -> list[tuple[float, float]]:
     """The lowest and highest score of the first event's non-events, and then of its events."""
-    target = prepared.setting.targets[0]
+    target = prepared.study.targets[0]
     score = target.scores[name]
     ends = {"event": target.outcome, "low": f"min({score})", "high": f"max({score})"}
     found = engine.table(sql.select(ends, prepared.relation) + " GROUP BY 1 ORDER BY 1")

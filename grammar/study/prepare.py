@@ -10,29 +10,31 @@ from functools import partial
 from ..common import colors
 from ..common.spelling import canonical, fold
 from ..engines import sql
-from ..engines.engine import Engine
 from ..engines.requests import Blame, Key
-from ..errors import listing, quoted
+from ..errors import SpecError, listing, quoted
 from ..read import cells
 from ..read.column import Column, Use
 from ..read.columns import Columns
 from ..read.field import Field
+from ..results import Rows
+from ..spec.cutting import FieldSpec
 from ..spec.diagnostic import Scope
 from ..spec.options import walk
 from ..spec.root import Spec
-from .census import Census, Range, Rows
+from .census import Census, Range
 from .labels import Class, as_named, events_of
-from .score_range import Scales
+from .outcomes import Outcome, outcome_of
+from .score_range import ScoreRange
 from .scores import Entry, Scores
-from .study import ModelFacts, Setting, Target
+from .study import ModelFacts, Study
+from .targets import Formula, Target
 from .verification import Verification
 
 
 @dataclass(frozen=True)
 class Prepared:
-    setting: Setting
+    study: Study
     relation: str
-    rows: Rows
     blame: Blame
 
 
@@ -53,6 +55,9 @@ def fields_of(
                 selected[f"m{index}"] = column.native
             key = Key(f"f{index}", text=column.kind in ("text", "boolean"))
             ordered = columns.named_levels(column)
+            if spec.field_spec(column.name).format and column.kind != "number":
+                message = f"`format` writes numbers, and {quoted(column.name)} holds {column.contents}. Remove it."
+                raise SpecError(message, "fields", column.name, "format")
             fields[name] = Field(
                 column.name,
                 column.kind,
@@ -64,6 +69,7 @@ def fields_of(
                 from_text=column.from_text,
                 order=ordered or column.order,
                 named=frozenset(map(canonical, [*ordered, *in_scopes.get(fold(name), ())])),
+                options=spec.field_spec(column.name),
             )
     return fields, selected
 
@@ -81,87 +87,157 @@ def _levels_in_scopes(spec: Spec) -> dict[str, list[str]]:
 
 
 def prepare(
-    spec: Spec, engine: Engine, columns: Columns, entries: list[Entry], uses: list[Use], spare: list[str]
+    spec: Spec, columns: Columns, entries: list[Entry], uses: list[Use], names: list[str], others: list[str]
 ) -> Prepared:
-    """`uses` are the fields, and `spare` the names of those that are no outcome, score or weight."""
+    """`uses` are the fields, `names` all the columns, and `others` those that are no outcome, score or weight."""
     rows = Rows(notes=list(columns.notes))
-    census = Census(engine, columns, rows)
-    outcome = as_named(columns[spec.outcome.column], spec.outcome, bool(spec.exposure))
-    weight = columns[name] if (name := spec.weight or spec.exposure) else None
-    label = cells.available(outcome.key) if outcome.kind == "text" else outcome.key
-    labels = census.labels(outcome, label)
-    listed = labels.classes
+    census = Census(columns.engine, columns, rows)
+    column = as_named(columns[spec.outcome.column], spec.outcome, bool(spec.exposure))
+    label = cells.available(column.key) if column.kind == "text" else column.key
+    held = census.labels(column, label)
 
     fields, selected = fields_of(spec, columns, uses, {name for entry in entries for name in entry.features})
-    fields = {name: replace(field, table_rows=labels.rows) for name, field in fields.items()}
-    scores = Scores(engine, entries, columns, fields, rows.notes)
-    events = events_of(spec.outcome, labels, outcome.kind != "text", scores.classes(listed), bool(spec.exposure))
-    classes, labelled = _named_only(spec, listed or {}, label, rows)
-    amount = None if events else "CAST(o = 'true' AS DOUBLE)" if outcome.kind == "boolean" else "o"
-    binary = bool(events) and not spec.exposure
+    fields = {name: replace(field, table_rows=held.rows) for name, field in fields.items()}
+    scores = Scores(columns.engine, entries, columns, fields, rows.notes)
+    events = events_of(spec.outcome, held, column.kind != "text", scores.classes(held.classes), bool(spec.exposure))
+    classes, labelled = _named_only(spec, held.classes or {}, label, rows)
+    scored = _score(spec, scores, census, selected | {"o": label}, labelled, events, classes, column)
 
-    kept = selected | {"o": label} | ({"w": weight.number} if weight else {})
-    stored = {alias: column.number for alias, column in scores.stored.items()}
-    scored = scores.predict(
-        engine.define(
-            sql.select(kept | stored, columns.relation, f"{columns.where} AND {labelled}" if rows.excluded else "")
-        )
-    )
-    assessed = events or [[]]
-    formulas = [{e.name: scores.of(e, event, classes, alone=len(assessed) == 1) for e in entries} for event in assessed]
-
-    sums = dict.fromkeys(formula.sql for own in formulas for formula in own.values())
-    role = "exposure" if spec.exposure else "weight"
-    causes = {"missing score": " OR ".join(f"{score} IS NULL" for score in sums)}
-    causes |= {f"missing {role}": "w IS NULL", f"zero {role}": "w = 0"} if weight else {}
-    numbers: dict[str, Column | None] = {**sums, **scores.stored}
-    numbers |= ({"w": weight} if weight else {}) | ({amount: outcome} if amount else {})
-    ranges = census.ranges(scored, causes, numbers, amount)
-    if weight and ranges["w"].low < 0:
-        raise census.impossible(weight, (role,), negative=True)
-
-    models, scales = {}, Scales(columns, scores.stored, ranges, binary, rows.notes)
-    for index, entry in enumerate(entries):
-        calibrated = scales.is_calibrated(entry, [own[entry.name] for own in formulas])
-        features = tuple(fields[name] for name in entry.features)
-        models[entry.name] = ModelFacts(
-            entry.name, entry.options.reversed, calibrated, colors.PALETTE[index], entry.scorer, features
-        )
-
-    final, targets = {alias: alias for alias in kept}, []
-    for t, (event, own) in enumerate(zip(assessed, formulas, strict=True)):
-        spellings = [value for name in event if name in classes for value in classes[name].stored]
-        final[f"y{t}"] = amount or f"CAST({sql.one_of('o', spellings)} AS TINYINT)"
-        aliases = {name: f"s{t}_{m}" for m, name in enumerate(own)}
-        for name, formula in own.items():
-            strays = (
-                binary and models[name].calibrated and (ranges[formula.sql].low < 0 or ranges[formula.sql].high > 1)
-            )
-            final[aliases[name]] = f"least(greatest({formula.sql}, 0), 1)" if strays else formula.sql
-        name, others = _sides(spec, event, classes, scores.spellings, rows) if event else ("", "")
-        targets.append(Target(name if binary else None, others, "" if binary else name, f"y{t}", aliases, own))
-    relation = engine.define(
-        sql.select(final, scored, f"NOT ({' OR '.join(causes.values())})" if rows.excluded else "")
-    )
-
-    spread = ranges[amount] if amount else Range(0, 1)
-    setting = Setting(
+    outcome = outcome_of(spec, scored.ranges[scored.amount] if scored.amount else Range(0, 1), has_labels=bool(events))
+    models = _models(outcome, scores, scored, columns, rows)
+    targets = _targets(outcome, events, classes, scores, scored, rows)
+    relation = _final_relation(columns, scored, targets, outcome, models, events, classes, rows)
+    study = Study(
         spec,
-        binary,
+        outcome,
         targets,
         models,
-        fields,
-        spare=[name for name in spare if name in fields],
-        labels=Field(outcome.name, outcome.kind, Key("o", outcome.kind != "number"), "") if events else None,
-        equal_weights=not weight or ranges["w"].low == ranges["w"].high,
-        counts=bool(spec.exposure) and spread.low >= 0 and spread.whole,
-        never_negative=spread.low >= 0,
-        centre=0.0 if spec.exposure else _centre(spread),
+        fields={field.name: field for field in fields.values()} | fields,
+        column_names=names,
+        other_fields=[name for name in others if name in fields],
+        labels=_as_field(spec, column) if events else None,
+        two_labels=len(targets) == 1 and 0 < len(classes) <= 2 and targets[0].event is not None,
+        equal_weights="w" not in scored.ranges or scored.ranges["w"].low == scored.ranges["w"].high,
+        rows=rows,
     )
-    Verification(scores, setting, relation).run()
-    named = [use for use in uses if use.name in fields and fields[use.name].kind == "number" and use.at]
-    blame: Blame = {fields[use.name].key.sql: partial(census.impossible, columns[use.name], use.at) for use in named}
-    return Prepared(setting, relation, rows, blame)
+    Verification(scores, study, relation).run()
+    numeric = [use for use in uses if use.name in fields and fields[use.name].kind == "number" and use.at]
+    blame: Blame = {fields[use.name].key.sql: partial(census.impossible, columns[use.name], use.at) for use in numeric}
+    return Prepared(study, relation, blame)
+
+
+def _as_field(spec: Spec, outcome: Column) -> Field:
+    return Field(
+        outcome.name, outcome.kind, Key("o", outcome.kind != "number"), "", options=spec.field_spec(outcome.name)
+    )
+
+
+@dataclass(frozen=True)
+class _Scored:
+    """The rows that have an outcome, with every model's outputs."""
+
+    relation: str
+    kept: list[str]
+    """The columns that the final relation takes over."""
+    formulas: list[dict[str, Formula]]
+    """For each target, by model."""
+    amount: str | None
+    """SQL for the outcome, if it has no labels."""
+    unusable: str
+    """SQL for the rows that lack a score or a weight."""
+    ranges: dict[str, Range]
+
+
+def _score(
+    spec: Spec,
+    scores: Scores,
+    census: Census,
+    kept: dict[str, str],
+    labelled: str,
+    events: list[list[str]] | None,
+    classes: dict[str, Class],
+    outcome: Column,
+) -> _Scored:
+    """Calls the models, and counts the rows that are left out for their score or weight."""
+    columns, role = census.columns, "exposure" if spec.exposure else "weight"
+    weight = columns[name] if (name := spec.weight or spec.exposure) else None
+    if weight:
+        kept = kept | {"w": weight.number}
+    stored = {alias: column.number for alias, column in scores.stored.items()}
+    where = f"{columns.where} AND {labelled}" if census.rows.excluded else ""
+    relation = scores.predict(columns.engine.define(sql.select(kept | stored, columns.relation, where)))
+
+    assessed = events or [[]]
+    alone = len(assessed) == 1
+    formulas = [{entry.name: scores.of(entry, event, classes, alone) for entry in scores.entries} for event in assessed]
+    sums = dict.fromkeys(formula.sql for own in formulas for formula in own.values())
+    causes = {"missing score": " OR ".join(f"{score} IS NULL" for score in sums)}
+    numbers: dict[str, Column | None] = {**sums, **scores.stored}
+    if weight:
+        causes |= {f"missing {role}": "w IS NULL", f"zero {role}": "w = 0"}
+        numbers["w"] = weight
+    amount = None
+    if not events:
+        amount = "CAST(o = 'true' AS DOUBLE)" if outcome.kind == "boolean" else "o"
+        numbers[amount] = outcome
+    ranges = census.ranges(relation, causes, numbers, amount)
+    if weight and ranges["w"].low < 0:
+        raise census.impossible(weight, (role,), negative=True)
+    return _Scored(relation, list(kept), formulas, amount, " OR ".join(causes.values()), ranges)
+
+
+def _models(outcome: Outcome, scores: Scores, scored: _Scored, columns: Columns, rows: Rows) -> dict[str, ModelFacts]:
+    score_range = ScoreRange(columns, scores.stored, scored.ranges, outcome.ceiling, rows.notes)
+    models = {}
+    for color, entry in zip(colors.PALETTE, scores.entries, strict=False):
+        calibrated = score_range.is_calibrated(entry, [own[entry.name] for own in scored.formulas])
+        said = outcome.spec.field_spec(entry.columns[0]) if len(entry.columns) == 1 else FieldSpec()
+        style = said.format or (outcome.format if calibrated else "number")
+        models[entry.name] = ModelFacts(
+            entry.name, entry.options.reversed, calibrated, color, entry.scorer, scores.inputs(entry), said.label, style
+        )
+    return models
+
+
+def _targets(
+    outcome: Outcome,
+    events: list[list[str]] | None,
+    classes: dict[str, Class],
+    scores: Scores,
+    scored: _Scored,
+    rows: Rows,
+) -> list[Target]:
+    targets = []
+    for index, (event, formulas) in enumerate(zip(events or [[]], scored.formulas, strict=True)):
+        label, others = _sides(outcome.spec, event, classes, scores.spellings, rows) if event else ("", "")
+        aliases = {name: f"s{index}_{position}" for position, name in enumerate(formulas)}
+        targets.append(Target(outcome.event_named(label), label, others, f"y{index}", aliases, formulas))
+    return targets
+
+
+def _final_relation(
+    columns: Columns,
+    scored: _Scored,
+    targets: list[Target],
+    outcome: Outcome,
+    models: dict[str, ModelFacts],
+    events: list[list[str]] | None,
+    classes: dict[str, Class],
+    rows: Rows,
+) -> str:
+    final = {alias: alias for alias in scored.kept}
+    for target, event in zip(targets, events or [[]], strict=True):
+        spellings = [value for name in event if name in classes for value in classes[name].stored]
+        final[target.outcome] = scored.amount or f"CAST({sql.one_of('o', spellings)} AS TINYINT)"
+        for name, formula in target.formulas.items():
+            final[target.scores[name]] = formula.sql
+            reach, ceiling = scored.ranges[formula.sql], outcome.ceiling
+            if ceiling and models[name].calibrated and (reach.low < 0 or reach.high > ceiling):
+                # It is out by no more than rounding.
+                final[target.scores[name]] = f"least(greatest({formula.sql}, 0), {ceiling:g})"
+    return columns.engine.define(
+        sql.select(final, scored.relation, f"NOT ({scored.unusable})" if rows.excluded else "")
+    )
 
 
 def _named_only(spec: Spec, classes: dict[str, Class], label: str, rows: Rows) -> tuple[dict[str, Class], str]:
@@ -172,11 +248,6 @@ def _named_only(spec: Spec, classes: dict[str, Class], label: str, rows: Rows) -
     rows.exclude("label in neither list", sum(found.rows for name, found in classes.items() if name not in named))
     kept = {name: found for name, found in classes.items() if name in named}
     return kept, sql.one_of(label, [value for found in kept.values() for value in found.stored])
-
-
-def _centre(spread: Range) -> float:
-    """A value near the outcome's mean that does not depend on the order in which rows were added up."""
-    return float(f"{spread.mean:.6g}" if abs(spread.mean) < 1e3 * (spread.high - spread.low) else spread.low)
 
 
 def _sides(

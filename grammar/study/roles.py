@@ -1,11 +1,21 @@
 """Which columns a spec uses, and for what."""
 
-from ..errors import SpecError, quoted
+from typing import NamedTuple
+
+from ..common.spelling import fold
+from ..errors import Location, SpecError, quoted
 from ..read.column import Need, Use
+from ..spec.cutting import CutOptions
 from ..spec.options import ColumnName, Options, walk
 from ..spec.root import Spec
-from .cuts import CutOptions
 from .scores import Entry
+
+
+class Mention(NamedTuple):
+    """A name in a spec, with its place."""
+
+    name: str
+    at: Location
 
 
 def named_in(spec: Spec) -> list[Use]:
@@ -14,23 +24,37 @@ def named_in(spec: Spec) -> list[Use]:
     for at, value in values.items():
         if isinstance(value, ColumnName):
             owner = next(values[at[:n]] for n in range(len(at) - 1, -1, -1) if isinstance(values[at[:n]], Options))
-            need: Need = "any"
+            need: Need
             if at[0] in ("score", "weight", "exposure") or (at[0] == "models" and at[2] == "score"):
                 need = "number"
             elif getattr(owner, "period", None) and "by" in at[-2:]:
                 need = "date"
-            elif isinstance(owner, CutOptions) and owner.kind == "categorical":
-                need = "lenient"
+            elif isinstance(owner, CutOptions):
+                need = _need(owner.only(CutOptions).over(spec.field_spec(value)))
+            else:
+                need = "any" if at[0] == "outcome" else _need(spec.field_spec(value))
             uses.append(Use(value, need, at))
     return uses
+
+
+def mapped_in(spec: Spec, mapped: list[Mention], names: list[str]) -> list[Use]:
+    """A name that is none of the data's is reported later, with all that it could have been."""
+    known = set(map(fold, names))
+    return [Use(name, _need(spec.field_spec(name)), at) for name, at in mapped if fold(name) in known]
+
+
+def _need(options: CutOptions) -> Need:
+    if options.period:
+        return "date"
+    return "lenient" if options.kind == "categorical" else "any"
 
 
 def wants_every_field(spec: Spec) -> bool:
     return any(getattr(value, "wants_every_field", False) for _, value in walk(spec))
 
 
-def model_inputs(entry: Entry, names: list[str], spare: list[str]) -> list[Use]:
-    """Settles a model's features among the data's `names`. A function that lists none is handed the `spare` ones."""
+def model_inputs(entry: Entry, names: list[str], others: list[str]) -> list[Use]:
+    """Finds a model's features among the data's `names`. A function that lists none is handed the `others`."""
     if not (scorer := entry.scorer):
         return []
     features = scorer.features or [str(name) for name in entry.options.features or ()]
@@ -42,7 +66,7 @@ def model_inputs(entry: Entry, names: list[str], spare: list[str]) -> list[Use]:
     scorer.takes_all = not features
     # LightGBM stores a name with its spaces turned to underscores.
     unspaced = {name.replace(" ", "_"): name for name in names} | {name: name for name in names}
-    scorer.rename([unspaced.get(name, name) for name in features] or spare)
+    scorer.rename([unspaced.get(name, name) for name in features] or others)
     uses = []
     for name in scorer.features:
         is_label = scorer.needs_spelling(name)

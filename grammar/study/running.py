@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..common.tables import Array
+from ..common.tables import Array, is_ones
 
 _LONG = 100_000
 
@@ -19,7 +19,7 @@ class Running:
         self._length = len(values)
         self._places: Array | None = None
         self._sums: Array | None = None
-        if self._length > 1 and not values.strides[0] and values[0] == 1:
+        if is_ones(values):
             return
         if self._length > _LONG and np.count_nonzero(values[::97]) < self._length / 97 / 8:
             self._places = np.flatnonzero(values != 0)

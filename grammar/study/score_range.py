@@ -10,7 +10,7 @@ from ..read.column import Column
 from ..read.columns import Columns
 from .census import Range
 from .scores import Entry
-from .study import Formula
+from .targets import Formula
 
 _ROUNDING = 1e-6
 _ROUNDED_CLASS = 0.005
@@ -19,20 +19,21 @@ _NEAR = 0.05
 
 
 @dataclass(frozen=True)
-class Scales:
+class ScoreRange:
     columns: Columns
     stored: dict[str, Column]
     """The column behind each stored score's alias."""
     ranges: dict[str, Range]
-    binary: bool
+    ceiling: float | None
+    """The outcome's, if it has one."""
     notes: list[str]
 
     def is_calibrated(self, entry: Entry, formulas: list[Formula]) -> bool:
         options = entry.options
         low, high = min(self.ranges[f.sql].low for f in formulas), max(self.ranges[f.sql].high for f in formulas)
         parts = max(formula.parts for formula in formulas)
-        highest = 1 + _ROUNDING + (_ROUNDED_CLASS * parts if parts > 1 else 0)
-        fits = not self.binary or (low >= -_ROUNDING and high <= highest)
+        slack = _ROUNDING + (_ROUNDED_CLASS * parts if parts > 1 else 0)
+        fits = self.ceiling is None or (low >= -_ROUNDING and high <= self.ceiling + slack)
         if options.scale == "probability" and options.reversed:
             why = "`scale: probability` needs the event's probability, but a `reversed` score is not one."
             raise SpecError(why, *entry.at, "scale")

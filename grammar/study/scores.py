@@ -20,7 +20,7 @@ from ..read.columns import Columns
 from ..read.field import Field
 from ..spec.root import Model
 from .labels import Class, obvious_event
-from .study import Formula
+from .targets import Formula
 
 if TYPE_CHECKING:
     import pandas as pd

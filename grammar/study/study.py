@@ -1,74 +1,51 @@
-"""What the spec and the data say together, settled once: the kind of outcome, the events, the models, the fields."""
+"""What the spec and the data say together: the outcome, the events, the models and the fields."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from ..engines.requests import COUNT
-from ..read.field import Field as Field
+from ..common.spelling import fold
+from ..common.words import Format
+from ..engines.requests import Key, Request
+from ..models.scorer import Scorer
+from ..read.field import Field
+from ..results import Rows
+from ..spec.root import Spec
+from .outcomes import Outcome
+from .targets import Target
 
-if TYPE_CHECKING:
-    from ..models.scorer import Scorer
-    from ..spec.root import Spec
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ModelFacts:
     name: str
     reversed: bool
     calibrated: bool
     """Whether its scores are on the outcome's own scale, and do not merely rank."""
     color: str
-    scorer: "Scorer | None"
+    scorer: Scorer | None
     features: tuple[Field, ...]
+    label: str | None
+    """What `fields` calls its column of scores."""
+    format: Format
+    """Of its scores."""
 
 
 @dataclass(frozen=True)
-class Formula:
-    """How one model's score for one event is made."""
-
-    sql: str
-    parts: int
-    """How many classes' scores it adds up."""
-    outputs: list[int]
-    """Which of the model's own outputs add up to it, if the model can be called."""
-
-
-@dataclass(frozen=True)
-class Target:
-    """One event to assess, or the continuous outcome."""
-
-    event: str | None
-    others: str
-    counted: str
-    """With `exposure`, the label whose rows are counted, if the outcome has labels."""
-    outcome: str
-    """The column of 0 and 1, or of amounts."""
-    scores: dict[str, str]
-    """Each model's column."""
-    formulas: dict[str, Formula]
-
-
-@dataclass(frozen=True)
-class Setting:
-    spec: "Spec"
-    binary: bool
+class Study:
+    spec: Spec
+    outcome: Outcome
     targets: list[Target]
     models: dict[str, ModelFacts]
     fields: dict[str, Field]
-    """By each spelling that the spec uses."""
-    spare: list[str]
+    """By each spelling that the spec uses, and by the data's own."""
+    column_names: list[str]
+    """All that the data has, whether or not they were read."""
+    other_fields: list[str]
     """The fields that are no outcome, score or weight, where a diagnostic asked for all of them."""
     labels: Field | None
     """The outcome's labels as a field."""
+    two_labels: bool
+    """Whether those labels say no more than whether a row is the event."""
     equal_weights: bool
-    counts: bool
-    """Whether the outcome is a count over an exposure."""
-    never_negative: bool
-    centre: float
-
-    @property
-    def weighted(self) -> bool:
-        return bool(self.spec.weight or self.spec.exposure)
+    rows: Rows
 
     @property
     def several(self) -> bool:
@@ -78,29 +55,17 @@ class Setting:
     def calibrated(self) -> bool:
         return all(model.calibrated for model in self.models.values())
 
-    def moments(self, target: Target) -> dict[str, str]:
-        """The summands of a tally. Many coincide without weights or for a 0/1 outcome, and are then summed once."""
-        y = target.outcome
-        w, ww = ("w", "w * w") if self.weighted else (COUNT, COUNT)
-        wy = f"w * {y}" if self.spec.weight else y
-        if self.binary:
-            wwy = f"w * w * {y}" if self.weighted else y
-            return {"w": w, "wy": wy, "n": COUNT, "nonzero": y, "ww": ww, "wwd": wwy, "wwdd": wwy}
-        wd = f"({wy} - {w} * CAST('{self.centre!r}' AS DOUBLE))"
-        nonzero = f"CAST({y} <> 0 AS TINYINT)"
-        return {
-            "w": w,
-            "wy": wy,
-            "n": COUNT,
-            "nonzero": nonzero,
-            "ww": ww,
-            "wwd": self.times_w(wd),
-            "wwdd": f"{wd} * {wd}",
-        }
+    def has_column(self, name: str) -> bool:
+        return any(fold(name) == fold(column) for column in self.column_names)
 
-    def times_w(self, value: str) -> str:
-        return f"w * {value}" if self.weighted else value
+    def is_outcome(self, column: str) -> bool:
+        return fold(column) == fold(self.spec.outcome.column)
 
-    def rate(self, target: Target) -> str:
-        """A row's outcome on the score's scale."""
-        return f"({target.outcome} / w)" if self.spec.exposure else target.outcome
+    def by_field(self, key: Key) -> Request:
+        """One request serves every event and every model."""
+        summands = [summand for target in self.targets for summand in self.outcome.moments(target).values()]
+        summands += [self.outcome.times_w(score) for target in self.targets for score in target.scores.values()]
+        return Request((key,), tuple(dict.fromkeys(summands)))
+
+    def by_score(self, target: Target, model: str) -> Request:
+        return Request((Key(target.scores[model]),), tuple(dict.fromkeys(self.outcome.moments(target).values())))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..common.tables import Array, Table, codes, is_text, ratio, take
+from ..common.tables import Array, Table, codes, is_ones, is_text, ratio, take
 from .running import Running
 
 TOLERANCE = 1e-12
@@ -32,7 +32,7 @@ class Tally:
     def __getitem__(self, name: str) -> Array:
         # A tally by exact score need not store what its key and weights already say.
         if name == "ws" and name not in self.sums:
-            return self.key * self.sums["w"] if self.sums["w"].strides[0] else self.key
+            return self.key if is_ones(self.sums["w"]) else self.key * self.sums["w"]
         return self.sums[name]
 
     @property
@@ -54,6 +54,24 @@ class Tally:
     def take(self, rows: Array | slice) -> "Tally":
         return Tally(
             self.key[rows], take(self.sums, rows), self.centre, None if self.spread is None else self.spread[rows]
+        )
+
+    def reversed(self) -> "Tally":
+        return self.take(slice(None, None, -1))
+
+    def between(self, start: float, stop: float) -> "Tally":
+        """The entries between two cumulative weights. Of an entry that an end falls in, only that part is taken."""
+        slack = self.cumulative_w.total * TOLERANCE
+        first, last = self.cumulative_w.reaching(np.array([start + 2 * slack, stop - slack]))
+        piece = self.take(slice(first, last + 1))
+        ends = self.cumulative_w[np.arange(first, last + 1)]
+        part = np.ones(len(piece))
+        for edge in (0, -1):
+            inside = min(ends[edge], stop) - max(ends[edge] - piece["w"][edge], start)
+            if piece["w"][edge] - inside > 2 * slack:
+                part[edge] = inside / piece["w"][edge]
+        return replace(
+            piece, sums={name: c * (part**2 if name in _SQUARED else part) for name, c in piece.sums.items()}
         )
 
     def _each(self, combine: Callable[[Array, bool], Array]) -> Table:
@@ -130,8 +148,8 @@ def shortest(values: Array) -> Array:
 
 
 def _run_sums(column: Array, starts: Array) -> Array:
-    if len(column) > 1 and not column.strides[0]:
-        return np.diff(starts, append=len(column)) * float(column[0])
+    if is_ones(column):
+        return np.diff(starts, append=len(column)).astype(float)
     if column.dtype.kind != "f":
         return np.add.reduceat(column, starts, dtype=column.dtype if column.itemsize >= 4 else np.int32).astype(float)
     return np.asarray(np.add.reduceat(column, starts))
@@ -147,7 +165,7 @@ def collapse(key: Array, columns: Table, in_place: bool = False) -> tuple[Array,
         rising = sorted(range(len(levels)), key=lambda index: (levels[index] is None, levels[index] or ""))
         sums = {name: np.bincount(positions, column, len(levels))[rising] for name, column in columns.items()}
         return np.array(levels, dtype=object)[rising], sums
-    varying = {name: column for name, column in columns.items() if column.strides[0]}
+    varying = {name: column for name, column in columns.items() if not is_ones(column)}
     flags_only = all(column.dtype == np.int8 for column in varying.values())
     # Sorting values is several times faster than sorting positions, and 0/1 columns can be placed afterwards.
     order = None if flags_only else np.argsort(key)

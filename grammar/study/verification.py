@@ -12,7 +12,7 @@ from ..errors import SpecError, quoted
 from ..models.exposure import require_same_unit
 from ..models.scorer import ZERO_AND_ONE, Scorer
 from .scores import Entry, Scores
-from .study import Setting
+from .study import Study
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +23,7 @@ _CHECKED_ROWS = 200
 @dataclass(frozen=True)
 class Verification:
     scores: Scores
-    setting: Setting
+    study: Study
     relation: str
 
     def run(self) -> None:
@@ -35,7 +35,7 @@ class Verification:
 
     def _require_same_unit(self, entry: Entry, scorer: Scorer) -> None:
         assert entry.exposure
-        target = self.setting.targets[0]
+        target = self.study.targets[0]
         sums = f"avg(w) AS mean, sum({target.outcome}) AS actual, sum(w * {target.scores[entry.name]}) AS expected"
         found = one_row(self.scores.engine, f"SELECT {sums} FROM {self.relation}")
         if found["expected"]:
@@ -44,7 +44,7 @@ class Verification:
     def _require_stored_scores(self, entry: Entry, scorer: Scorer) -> None:
         """Where both are given, the model must give the stored scores."""
         inputs = self.scores.inputs(entry)
-        wanted = {*(f.native for f in inputs), *(target.scores[entry.name] for target in self.setting.targets)}
+        wanted = {*(f.native for f in inputs), *(target.scores[entry.name] for target in self.study.targets)}
         shuffle = f"ORDER BY hash({', '.join(f.key.sql for f in inputs)}) LIMIT {_CHECKED_ROWS}"
         rows = self.scores.engine.frame(f"SELECT {', '.join(wanted)} FROM {self.relation} {shuffle}")
         mismatch = self._mismatch(entry, scorer, rows)
@@ -65,7 +65,7 @@ class Verification:
     def _mismatch(self, entry: Entry, scorer: Scorer, rows: "pd.DataFrame") -> tuple[float, float] | None:
         """The stored score and the model's own where they differ most, if too many differ."""
         outputs = scorer.call(rows, self.scores.inputs(entry), len(self.scores.outputs[entry.name]))
-        for target in self.setting.targets:
+        for target in self.study.targets:
             parts = target.formulas[entry.name].outputs
             stored, own = rows[target.scores[entry.name]].to_numpy(float), outputs[:, parts].sum(axis=1)
             slack = _rounding(stored) * len(parts) + 1e-3 * np.minimum(np.abs(stored), np.ptp(stored) or 1)

@@ -59,7 +59,7 @@ class Result:
         """A plotnine plot, or for several panels a composition; None where there is only a table."""
         from .backends.plotnine import to_plot
 
-        return self._item.figure and to_plot(self._item.figure, self.table)
+        return self._item.figure and to_plot(self._item.figure)
 
     @property
     def chart(self) -> dict[str, Any] | None:

@@ -1,24 +1,20 @@
-"""Every example, on all three backends."""
+"""Real reports through plotnine: it draws what the Figure holds, and `plot` takes what a user adds to it."""
 
 import io
-import json
-import subprocess
-from importlib.util import find_spec
-from pathlib import Path
 
 import awkward
 import numpy as np
-import pandas as pd
+import plotnine as p9
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from support import EXAMPLES, example, program
+from PIL import Image
+from support import EXAMPLES, build, drawn, example, loans
 
 from modelgram.backends import Job, render
 from modelgram.backends.plotnine import to_plot
-from modelgram.grammar.figure import X_COLUMNS, Y_COLUMNS, forward
 
 REPORTS = [*EXAMPLES, "hostile", "varied"]
-POSITIONS = [*X_COLUMNS, *Y_COLUMNS]
+SMALL = {"size": [3.5, 3.5]}
 
 
 def figures(name):
@@ -27,136 +23,115 @@ def figures(name):
     return {item.id: item.figure for item in report._compiled.items[::-1] if item.figure}
 
 
-def built_by_plotnine(figure):
-    """For each panel: the tables of its layers, and each facet's x and y range."""
-    drawn = to_plot(figure)
-    drawn.draw()
-    plots = [spec.plot for spec in drawn.plotspecs] if len(figure.panels) > 1 else [drawn]
-    return [
-        ([layer.data for layer in plot.layers], [[*p.x.range, *p.y.range] for p in plot.layout.panel_params])
-        for plot in plots
-    ]
+def page_of(plot):
+    page = plot.draw()
+    FigureCanvasAgg(page).draw()
+    return page
 
 
-def ordered(table, names):
-    values = np.column_stack([np.asarray(table[name], dtype=float) for name in names])
-    return np.sort(values, axis=0)
-
-
-@pytest.mark.parametrize("name", REPORTS)
-def test_plotnine_draws_the_figures_positions_and_ranges(name):
-    for figure in figures(name).values():
-        for panel, (tables, ranges) in zip(figure.panels, built_by_plotnine(figure), strict=True):
-            assert np.allclose(
-                ranges,
-                [[*panel.x.span(f), *panel.y.span(f)] for f in range(len(ranges))],
-            )
-            for layer, found in zip(panel.layers, tables, strict=False):
-                for column in layer.table.keys() & POSITIONS:
-                    transform = (panel.x if column in X_COLUMNS else panel.y).transform
-                    assert np.allclose(np.sort(found[column]), np.sort(forward(transform, layer.table[column])))
-
-
-@pytest.fixture(scope="module")
-def vega_lite_schema():
-    import jsonschema
-
-    path = Path(find_spec("altair").origin).parent / "vegalite" / "v6" / "schema" / "vega-lite-schema.json"
-    return jsonschema.Draft7Validator(json.loads(path.read_text(encoding="utf-8")))
-
-
-def units(spec):
-    inner = [part for key in ("vconcat", "hconcat", "layer") for part in spec.get(key, [])]
-    return [unit for part in inner for unit in units(part)] if inner else [spec]
+def assert_text_is_whole_and_apart(page, name):
+    ticks = [text for axes in page.axes for text in (*axes.texts, *axes.get_xticklabels(), *axes.get_yticklabels())]
+    texts = [text for text in (*page.texts, *ticks) if text.get_visible() and text.get_text().strip()]
+    boxes = [(text.get_text(), text.get_window_extent().padded(-2), text.get_rotation() % 90) for text in texts]
+    for index, (text, box, slanted) in enumerate(boxes):
+        assert page.bbox.contains(*box.min), (name, text)
+        assert page.bbox.contains(*box.max), (name, text)
+        beneath = [other for other, more, tilted in boxes[:index] if not tilted and box.overlaps(more)]
+        assert slanted or not beneath, (name, text)
 
 
 @pytest.mark.parametrize("name", REPORTS)
-def test_vega_lite_holds_every_row_and_compiles(name):
-    import vl_convert
-
-    for figure in figures(name).values():
-        spec = json.loads(render(Job("vegalite", figure, "f", ())).files["f.vl.json"])
-        values = [unit["data"]["values"] for unit in units(spec)]
-        rows = sum(len(pd.read_csv(io.StringIO(v))) if isinstance(v, str) else len(v) for v in values)
-        assert rows == sum(len(next(iter(layer.table.values()))) for panel in figure.panels for layer in panel.layers)
-        assert vl_convert.vegalite_to_vega(spec)["marks"]
-
-
-@pytest.mark.browser
-@pytest.mark.parametrize("name", REPORTS)
-def test_vega_lite_is_valid_against_its_schema(name, vega_lite_schema):
+def test_every_figure_is_drawn_with_its_text_whole_and_apart(name):
     for key, figure in figures(name).items():
-        assert vega_lite_schema.is_valid(json.loads(render(Job("vegalite", figure, "f", ())).files["f.vl.json"])), key
+        assert_text_is_whole_and_apart(page_of(to_plot(figure)), key)
 
 
-DUMP = """
-options(warn = 2)
-for (file in list.files(pattern = "[.]R$")) {
-  own <- new.env()
-  source(file, local = own)
-  plots <- mget(if (length(found <- ls(own, pattern = "^panel_"))) found else "plot", own)
-  for (p in seq_along(plots)) {
-    built <- ggplot2::ggplot_build(plots[[p]])
-    ranges <- t(sapply(built$layout$panel_params, function(one) c(one$x.range, one$y.range)))
-    write.csv(ranges, sprintf("%s.%d.ranges", file, p), row.names = FALSE)
-    for (l in seq_along(built$data)) write.csv(built$data[[l]], sprintf("%s.%d.%d", file, p, l), row.names = FALSE)
-  }
-}
-"""
-
-
-@pytest.mark.r
-@pytest.mark.parametrize("name", REPORTS)
-def test_ggplot2_agrees_with_plotnine(name, tmp_path):
+@pytest.mark.parametrize("name", ["leads", "groups", "motor"])
+def test_the_lines_and_points_on_the_page_are_the_figures(name):
     for key, figure in figures(name).items():
-        for file, content in render(Job("ggplot2", figure, key, ("png",))).files.items():
-            (tmp_path / file).write_bytes(content)
-    ran = subprocess.run([program("Rscript"), "-e", DUMP], cwd=tmp_path, capture_output=True, text=True)
-    assert ran.returncode == 0, ran.stderr
-    for key, figure in figures(name).items():
-        assert (tmp_path / f"{key}.ggplot2.png").stat().st_size > 5000
-        for p, (panel, (tables, ranges)) in enumerate(zip(figure.panels, built_by_plotnine(figure), strict=True), 1):
-            in_r = pd.read_csv(tmp_path / f"{key}.R.{p}.ranges").to_numpy()
-            assert np.allclose(in_r, ranges, rtol=1e-8), key
-            for index, (layer, found) in enumerate(zip(panel.layers, tables, strict=False), 1):
-                theirs = pd.read_csv(tmp_path / f"{key}.R.{p}.{index}", keep_default_na=False)
-                names = sorted(layer.table.keys() & {*POSITIONS, "slope", "intercept"})
-                assert np.allclose(ordered(theirs, names), ordered(found, names), rtol=1e-8), (key, layer.geom)
-                if layer.geom == "text":
-                    assert sorted(theirs.label.astype(str)) == sorted(layer.table["label"])
+        plot = to_plot(figure)
+        plot.draw()
+        (panel,) = figure.panels
+        for geom in ("point", "path", "line") if panel.x.kind == panel.y.kind == "continuous" else ():
+            own = [drawn(layer).dropna() for layer in panel.layers if layer.geom == geom]
+            built = [
+                layer.data.dropna(subset=["x", "y"])
+                for layer in plot.layers
+                if type(layer.geom).__name__ == f"geom_{geom}"
+            ]
+            for wanted, found in zip(own, built, strict=True):
+                assert np.allclose(np.sort(wanted[["x", "y"]], axis=0), np.sort(found[["x", "y"]], axis=0)), key
 
 
-@pytest.mark.r
-def test_a_script_runs_from_any_folder(here):
-    example("motor").save(here / "my site", backends="ggplot2", formats=["png", "pdf", "svg"])
-    figures_folder = here / "my site" / "motor" / "figures"
-    subprocess.run([program("Rscript"), "my site/motor/figures/lorenz.R"], check=True)
-    assert sorted(path.suffix for path in figures_folder.glob("lorenz.ggplot2.*")) == [".pdf", ".png", ".svg"]
-    assert [path.name for path in here.iterdir()] == ["my site"]
+@pytest.mark.parametrize(
+    "diagnostic",
+    [
+        {"roc": SMALL},
+        {"roc": SMALL | {"color": "region"}},
+        {"decile": SMALL | {"facet": "k"}},
+        {"lift": SMALL},
+        {"thresholds": SMALL},
+        {"compare": SMALL | {"by": "region"}},
+        {"segment": {"by": "x", "size": [5, 4]}},
+    ],
+    ids=str,
+)
+def test_a_small_figure_loses_no_text(diagnostic):
+    (result,) = build(loans(900), diagnostic)
+    page = page_of(result.plot)
+    assert_text_is_whole_and_apart(page, result.id)
+    assert not any("…" in text.get_text() for text in page.texts)
+    assert not any("room" in note for note in result.notes)
 
 
-@pytest.mark.parametrize("kind", ["png", "svg", "pdf"])
-def test_images_repeat_byte_for_byte(kind):
-    job = Job("plotnine", figures("quarterly")["roc"], "f", (kind,))
-    content = render(job).files[f"f.{kind}"]
-    assert content == render(job).files[f"f.{kind}"]
-    assert content.startswith({"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF"}[kind])
+class TestAddingToAPlot:
+    @staticmethod
+    def plot(name="roc"):
+        return example("quarterly")[name].plot
+
+    def test_its_data_is_the_table(self):
+        result = example("quarterly")["roc"]
+        assert (result.plot.mapping["x"], result.plot.mapping["y"], result.plot.mapping["color"]) == (
+            "fpr",
+            "tpr",
+            "model",
+        )
+        assert result.plot.data[list(result.table)].astype(result.table.dtypes).equals(result.table)
+
+    @pytest.mark.parametrize("name", ["decile", "ks", "roc", "lift", "gains", "smear-calibration", "smear-capture"])
+    def test_a_bare_geom_inherits_the_mapping(self, name):
+        plot = example("leads")[name].plot
+        assert len(page_of(plot + p9.geom_line()).axes[0].lines) > len(page_of(plot).axes[0].lines)
+
+    def test_facets(self):
+        assert len(page_of(self.plot() + p9.facet_wrap("model")).axes) == 2
+
+    def test_limits_and_direction(self):
+        def x_range(part):
+            return page_of(self.plot("decile") + part).axes[0].get_xlim()
+
+        assert x_range(p9.xlim(0, 0.1))[1] == pytest.approx(0.105)
+        assert x_range(p9.expand_limits(x=2))[1] > 2
+        assert x_range(p9.scale_x_reverse())[0] < 0
+
+    def test_a_legends_title(self):
+        page = page_of(self.plot() + p9.labs(color="Candidate"))
+        assert "Candidate" in [text.get_text() for text in page.findobj(lambda artist: hasattr(artist, "get_text"))]
+
+    def test_a_layer_may_map_a_period_or_a_segment(self):
+        for plot, mapping in (
+            (self.plot("trend-originated"), p9.aes("period", "high")),
+            (example("campaign")["segment-source"].plot, p9.aes("high", "segment")),
+        ):
+            before, after = (page_of(own).axes[0].collections for own in (plot, plot + p9.geom_point(mapping)))
+            assert len(after) > len(before)
+
+    def test_a_theme_or_a_neighbour_leaves_the_text_whole(self):
+        assert_text_is_whole_and_apart(page_of(self.plot("decile") + p9.theme_bw()), "theme")
+        assert_text_is_whole_and_apart(page_of(self.plot("decile") | self.plot()), "composition")
 
 
-@pytest.mark.parametrize("name", ["mortgage", "hostile", "varied"])
-def test_no_text_is_clipped_or_overlaps(name):
-    for key, figure in figures(name).items():
-        canvas = to_plot(figure).draw()
-        FigureCanvasAgg(canvas).draw()
-        texts = [
-            *canvas.texts,
-            *(t for axes in canvas.axes for t in (*axes.texts, *axes.get_xticklabels(), *axes.get_yticklabels())),
-        ]
-        texts = [t for t in texts if t.get_visible() and t.get_text().strip()]
-        boxes = [(t.get_text(), t.get_window_extent().padded(-2), t.get_rotation() % 90) for t in texts]
-        for index, (text, box, slanted) in enumerate(boxes):
-            assert canvas.bbox.contains(*box.min), (key, text)
-            assert canvas.bbox.contains(*box.max), (key, text)
-            assert slanted or not [
-                other for other, more, tilted in boxes[:index] if not tilted and box.overlaps(more)
-            ], (key, text)
+def test_an_image_has_the_figures_size():
+    figure = figures("groups")["heatmap"]
+    image = Image.open(io.BytesIO(render(Job("plotnine", figure, "f", ("png",))).files["f.png"]))
+    assert image.size == pytest.approx(np.multiply(figure.size, 120), abs=1)

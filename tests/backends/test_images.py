@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 from matplotlib.testing.compare import compare_images
-from PIL import Image, ImageChops, ImageStat
+from PIL import Image
 from support import ROOT, example
 
 from modelgram.backends import Job, render
@@ -17,7 +17,9 @@ FIGURES = {
     "mortgage": "marginal-fico marginal-purpose segment-fico segment-state weak_spots",
     "quarterly": "ks roc trend-originated stability drift",
     "motor": "double_lift lorenz",
-    "diamonds": "residuals",
+    "diamonds": "residuals scatter",
+    "groups": "distribution calibration-by-group roc-by-purpose heatmap stacked-bars confusion boxes compare-state "
+    "trend-originated-auc decile",
     "grammar": "decile-logit two-panels precision-by-threshold",
 }
 
@@ -45,20 +47,12 @@ def test_figure(name):
 def test_a_moved_point_or_line_fails(tmp_path, name, column):
     figure = example("leads")[name]._item.figure
     (panel,) = figure.panels
-    moved = panel.layers[-1].table[column].copy()
+    layer = next(layer for layer in panel.layers if layer.geom in ("pointrange", "path"))
+    moved = layer.frame.table[layer.mapping[column]].copy()
     moved[0 if name == "decile" else -8] -= 0.008
-    layers = (*panel.layers[:-1], replace(panel.layers[-1], table=panel.layers[-1].table | {column: moved}))
+    frame = replace(layer.frame, table=layer.frame.table | {layer.mapping[column]: moved})
+    layers = tuple(replace(own, frame=frame) if own is layer else own for own in panel.layers)
     Drawn(replace(figure, rows=((replace(panel, layers=layers),),))).savefig(tmp_path / "moved.png")
     assert compare_images(
         str(ROOT / "tests" / "baseline" / f"test_figure_leads--{name}.png"), str(tmp_path / "moved.png"), TOLERANCE
     )
-
-
-@pytest.mark.parametrize("name", ["smear-calibration", "smear-lift"])
-def test_the_quick_way_with_many_points_draws_the_same(monkeypatch, name):
-    figure = example("leads")[name]._item.figure
-    quick = Drawn(figure)
-    monkeypatch.setattr("modelgram.backends.plotnine.clouds._MANY", 10**9)
-    # Averaging over a few pixels allows for dots that snap to the pixel grid.
-    one, other = (Image.open(io.BytesIO(drawn.png)).reduce(8) for drawn in (quick, Drawn(figure)))
-    assert max(ImageStat.Stat(ImageChops.difference(one, other)).rms) < 1.5

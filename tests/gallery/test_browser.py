@@ -97,6 +97,49 @@ def test_the_legend_picks_a_model_and_the_wheel_zooms(visit):
     assert labels.text_content() != before
 
 
+def test_an_axis_of_dates_zooms(visit):
+    page = visit("quarterly/index.html")
+    labels = page.locator("#trend-originated .role-axis-label").first.locator("text")
+    before = labels.all_text_contents()
+    page.locator("#trend-originated .chart").hover()
+    page.keyboard.down("Control")
+    page.mouse.wheel(0, -800)
+    page.wait_for_function(
+        "first => document.querySelector('#trend-originated .role-axis-label text').textContent !== first",
+        arg=before[0],
+    )
+    after = labels.all_text_contents()
+    assert before[0] < min(after) < max(after) < before[-1]
+
+
+def test_only_the_picked_model_has_tooltips(visit):
+    page = visit("quarterly/index.html")
+    page.locator("#roc .role-legend-label text", has_text="boosted").click(force=True)
+    points = page.locator("#roc .mark-symbol.role-mark path")
+    shown = []
+    for index in range(5, points.count(), points.count() // 12):
+        box = points.nth(index).bounding_box()
+        page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        shown += page.locator("#vg-tooltip-element.visible .value").all_inner_texts()
+    assert "boosted" in shown
+    assert "scorecard" not in shown
+
+
+def test_facets_that_share_an_axis_zoom_together(visit):
+    page = visit("quarterly/index.html")
+    grid_lines = """() => [...document.querySelectorAll('#ks .role-axis-grid')].map(grid =>
+        [...grid.querySelectorAll('line')].map(line => line.getAttribute('transform')).join())"""
+    before = page.evaluate(grid_lines)
+    page.locator("#ks .chart").scroll_into_view_if_needed()
+    box = page.locator("#ks .mark-line").first.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.keyboard.down("Control")
+    page.mouse.wheel(0, -800)
+    page.wait_for_function(f"before => ({grid_lines})()[1] !== before", arg=before[1])
+    _, first_y, _, second_y = page.evaluate(grid_lines)
+    assert first_y == second_y != before[1]
+
+
 def test_the_slice_switch(visit):
     page = visit("quarterly/index.html")
     page.select_option("#switch", label="occupancy: investor")

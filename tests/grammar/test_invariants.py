@@ -4,7 +4,19 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from support import BINARY, EXAMPLES, SPECS, assert_same, assert_same_metrics, build, close, example, loans, metrics
+from support import (
+    BINARY,
+    EXAMPLES,
+    SPECS,
+    assert_same,
+    assert_same_metrics,
+    build,
+    close,
+    drawn,
+    example,
+    loans,
+    metrics,
+)
 
 import modelgram as mg
 from modelgram.grammar import registry
@@ -12,7 +24,12 @@ from modelgram.grammar.build import compile_spec, expand
 from modelgram.grammar.read.sourcing import Inputs
 from modelgram.grammar.spec import document
 
-CONTINUOUS = ["summary", "decile", "residuals", "lorenz", "gains", {"segment": {"by": "x"}}, {"trend": {"by": "day"}}]
+CONTINUOUS = [
+    *("summary", "decile", "residuals", "lorenz", "gains", "scatter", "distribution"),
+    {"segment": {"by": "x"}},
+    {"trend": {"by": "day"}},
+    {"compare": {"by": "region", "metric": "rmse"}},
+]
 CASES = {
     "binary": ([*BINARY, "double_lift"], {"models": {"a": "s", "b": "t"}}),
     "weighted": (BINARY, {"weight": "w"}),
@@ -36,7 +53,7 @@ def test_row_order_changes_nothing(case, ties):
     for a, b in zip(one._compiled.items, other._compiled.items, strict=True):
         for panels in zip(a.figure.panels, b.figure.panels, strict=True) if a.figure else ():
             for layers in zip(*(panel.layers for panel in panels), strict=True):
-                pd.testing.assert_frame_equal(*(pd.DataFrame(layer.table) for layer in layers), rtol=1e-7)
+                pd.testing.assert_frame_equal(*map(drawn, layers), rtol=1e-7)
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -56,7 +73,8 @@ def test_a_slice_equals_its_rows_alone(case):
 
 @pytest.mark.parametrize("continuous", [False, True])
 def test_whole_weights_act_as_repeated_rows(continuous):
-    by_rank_or_test = ("summary", "decile", "lift_table", "weak_spots")
+    # These count rows, test them, or choose a bandwidth by their number.
+    by_rank_or_test = ("summary", "decile", "lift_table", "weak_spots", "distribution", "confusion", "scatter")
     diagnostics = [
         d
         for d in (CONTINUOUS if continuous else BINARY)
@@ -83,7 +101,9 @@ def test_scaling_the_weights_changes_no_estimate_and_no_interval():
     diagnostics = [d for d in BINARY if d != "summary" and "profit" not in d and "thresholds" not in d]
     one, other = (build(data.assign(w=data.w * factor), *diagnostics, weight="w") for factor in (1, 1234.5))
     for a, b in zip(one, other, strict=True):
-        pd.testing.assert_frame_equal(*(r.table.drop(columns="weight", errors="ignore") for r in (a, b)), rtol=1e-7)
+        pd.testing.assert_frame_equal(
+            *(r.table.drop(columns=["weight", "count"], errors="ignore") for r in (a, b)), rtol=1e-7
+        )
     assert_same_metrics(one, other, but=["weight"])
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import modelgram as mg
 from modelgram.backends import Job, render
 from modelgram.grammar import registry
-from modelgram.grammar.spec.layers import GEOMS
+from modelgram.grammar.spec.geoms import RULES
 
 pick = st.sampled_from
 RUNS = int(os.environ.get("MODELGRAM_RUNS", "120"))
@@ -38,6 +38,11 @@ SCALE = st.fixed_dictionaries(
 )
 OPTIONS = {
     "by": FIELD,
+    "x": FIELD,
+    "y": FIELD,
+    "color": FIELD | pick(["model", "event", "slice", "outcome"]),
+    "facet": FIELD | pick([{"rows": "f", "cols": "model"}, {"by": "g", "scales": "free"}]),
+    "metric": pick(["auc", "actual_over_expected", "outcome_mean", "n", "rmse", "auc_difference"]),
     "features": FIELD,
     "feature": FIELD,
     "groups": st.integers(1, 12),
@@ -72,16 +77,16 @@ def options_of(draw, kind):
 
 @st.composite
 def layers(draw):
-    stat, geom = draw(pick(list(registry.stats().values()))), draw(pick(list(GEOMS)))
-    names = pick([*stat.columns, *stat.values, "model", "outcome_mean"])
-    aesthetics = draw(pick(GEOMS[geom].needs)).split() + draw(
-        st.lists(pick(GEOMS[geom].styles.split() or ["x"]), max_size=1)
+    stat, geom = draw(pick(list(registry.stats().values()))), draw(pick(list(RULES)))
+    names = pick([*stat.columns, *stat.values, "model", "outcome_mean", "auc", "f", "y", "'text'", {"field": "g"}])
+    aesthetics = draw(pick(RULES[geom].needs)).split() + draw(
+        st.lists(pick(RULES[geom].looks.split() or ["x"]), max_size=1)
     )
     return {
         "stat": {stat.name: draw(options_of(stat))},
         "geom": geom,
         "aes": {name: draw(names) for name in aesthetics},
-    }
+    } | draw(pick([{}, {}, {}, {"fit": False}, {"position": draw(pick(["identity", *RULES[geom].positions]))}]))
 
 
 @st.composite

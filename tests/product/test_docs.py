@@ -6,8 +6,9 @@ import shlex
 import sys
 import types
 
+import pandas as pd
 import pytest
-from support import ROOT, loans, table
+from support import ROOT, example, loans, table
 
 import modelgram as mg
 from modelgram.grammar import registry
@@ -30,15 +31,23 @@ def test_specs_and_code_run(page, here, cli):
     exec("\n".join(blocks(page, "python")), {})
 
 
-def test_the_sample_diagnostic_works(monkeypatch):
-    module = types.ModuleType("modelgram.grammar.diagnostics.balance")
-    module.__package__ = "modelgram.grammar.diagnostics"
+def sample_in(page, room, monkeypatch):
+    """Runs a page's sample as if it were a file in one of the grammar's rooms."""
+    module = types.ModuleType(f"modelgram.grammar.{room}.sample")
+    module.__package__ = f"modelgram.grammar.{room}"
     monkeypatch.setitem(sys.modules, module.__name__, module)
-    exec(*blocks(ROOT / "docs" / "architecture.md", "py"), vars(module))
-    monkeypatch.setitem(registry.stats(), "sides", module.Sides)
-    monkeypatch.setitem(registry.diagnostics(), "balance", module.Balance)
+    exec(*blocks(ROOT / "docs" / page, "py"), vars(module))
+    return module
+
+
+def test_the_sample_stat_and_diagnostic_work_and_gain_grouping(monkeypatch):
+    monkeypatch.setitem(registry.stats(), "sides", sample_in("architecture.md", "stats", monkeypatch).SidesStat)
+    balance = sample_in("contributing.md", "diagnostics", monkeypatch).Balance
+    monkeypatch.setitem(registry.diagnostics(), "balance", balance)
     data = loans()
     assert table(data, "balance").share[1] == pytest.approx((data.s > data.y.mean()).mean())
+    found, east = table(data, {"balance": {"color": "region"}}), data[data.region == "east"]
+    assert found.query("region == 'east'").share.iloc[1] == pytest.approx((east.s > east.y.mean()).mean())
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -64,3 +73,14 @@ def test_what_users_stored_still_opens(folder, cli):
     assert len(mg.build(folder / "spec.yaml")) == 7
     cli("check", folder / "spec.yaml", "--results", "now.json")
     assert "No metric moved." in cli("diff", folder / "results.json", "now.json")[1]
+
+
+@pytest.mark.parametrize("stored", sorted(ROOT.glob("tests/stored/*/expanded/*.yaml")), ids=lambda path: path.stem)
+def test_what_an_earlier_release_expanded_still_builds_the_same(stored, here, cli):
+    cli("examples", ".")
+    (here / "stored.yaml").write_bytes(stored.read_bytes())
+    built_in = {(result.id, str(result.slice)): result for result in example(stored.stem)}
+    for result in mg.build("stored.yaml"):
+        expected = built_in[result.id, str(result.slice)]
+        pd.testing.assert_frame_equal(result.table, expected.table)
+        assert (result._item.figure is None) == (expected._item.figure is None)

@@ -1,5 +1,8 @@
 """Each diagnostic's caption, word for word, on data small enough to work out by hand."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,6 +50,8 @@ def test_every_diagnostic_has_tests_here():
     """A test is named after its diagnostic, with its case after two underscores."""
     diagnostics = set(dir(mg)) - set(mg.__all__)
     tested = {name.removeprefix("test_").partition("__")[0] for name in globals()}
+    by_group = (Path(__file__).parent / "test_by_group.py").read_text(encoding="utf-8")
+    tested |= {name for name in diagnostics if re.search(rf"def test_{name}_|class Test{name.title()}\b", by_group)}
     assert "roc" in diagnostics
     assert diagnostics - tested == set()
 

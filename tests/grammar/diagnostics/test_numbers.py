@@ -8,13 +8,13 @@ from scipy import stats
 from scipy.special import expit, logit
 from sklearn import metrics as sk
 from sklearn.isotonic import IsotonicRegression
-from support import build, close, loans, metrics, refusal, table
+from support import build, close, drawn, loans, metrics, panel, refusal, table
 
 D = loans(1003)
 
 
 def layers(result):
-    return result._item.figure.panels[0].layers
+    return panel(result).layers
 
 
 def test_decile_holds_ceil_nk_over_g_rows():
@@ -112,9 +112,10 @@ class TestSeveralModels:
     def test_scores_on_other_scales_get_a_facet_each_and_plain_numbers(self):
         own = {"plot": {"layers": {"stat": "thresholds", "geom": "line", "aes": {"x": "threshold", "y": "recall"}}}}
         for result in build(D, own, {"smear": {"overlay": "lift"}}, **self.MIXED):
-            (panel,) = result._item.figure.panels
-            assert (panel.facets, len(panel.x.ranges)) == (("a", "points", "b"), 3)
-            assert not set("%/") & set("".join([*panel.x.labels.values(), panel.x.title]))
+            facets, x = panel(result).facets, panel(result).x
+            assert (facets.wrap[0].levels, facets.scales) == (("a", "points", "b"), "free_x")
+            assert x.format != "percent"
+            assert "/" not in x.title
 
     def test_summary_compares_with_the_first_model_that_it_covers(self):
         report = build(D, {"summary": {"models": ["b", "a"]}}, models={"a": "s", "b": "t"})
@@ -131,7 +132,7 @@ def test_a_date_can_mark_a_trend_and_an_empty_layer_is_noted():
         {"stat": "groups", "geom": "rug", "aes": {"y": "low"}, "keep": {"group": 11}},
     ]
     result = build(D, {"trend": {"by": "day", "layers": extra}})["trend-day"]
-    assert layers(result)[-1].table["xintercept"][0] == (pd.Timestamp("2024-03-01") - pd.Timestamp(0)).days
+    assert layers(result)[-1].constants["xintercept"] == (pd.Timestamp("2024-03-01") - pd.Timestamp(0)).days
     assert any("`keep` finds no row" in note for note in result.notes)
 
 
@@ -140,7 +141,7 @@ def test_ks_draws_each_classes_distribution_and_marks_the_gap(turned):
     result = (report := build(D, "ks", reversed=turned))["ks"]
     steps = result.table.query("outcome == '0'").iloc[1:]
     assert steps.share.to_numpy() == close(stats.ecdf(D.s[D.y == 0]).cdf.evaluate(steps.score))
-    gap = layers(result)[1].table
+    gap = drawn(next(layer for layer in layers(result) if layer.geom == "segment"))
     assert abs(gap["y"] - gap["yend"])[0] == close(metrics(report)["ks"])
 
 
@@ -332,17 +333,18 @@ class TestWeakSpots:
 class TestSmear:
     def test_every_row_is_a_dot_and_the_orange_line_is_vertical(self):
         dots, *_, line = layers(build(D, "smear")["smear-calibration"])
-        assert np.sort(dots.table["x"][dots.table["y"] > 0.5]) == close(np.sort(D.s[D.y == 1]))
-        assert np.abs(dots.table["y"] - dots.table["y"].round()).max() <= 0.04
-        assert (len(dots.table["x"]), line.geom, line.table["xintercept"][0]) == (len(D), "vline", close(D.y.mean()))
+        dots = drawn(dots)
+        assert np.sort(dots.x[dots.y > 0.5]) == close(np.sort(D.s[D.y == 1]))
+        assert np.abs(dots.y - dots.y.round()).max() <= 0.04
+        assert (len(dots), line.geom, drawn(line).xintercept[0]) == (len(D), "vline", close(D.y.mean()))
 
     def test_both_classes_are_sampled_at_one_rate(self):
         result = build(D[:1000], {"smear": {"sample_size": 250, "overlay": "capture"}})["smear"]
-        dots = pd.DataFrame(layers(result)[0].table).query("color == '1'")
+        dots = drawn(layers(result)[0]).query("color == '1'")
         assert len(dots) == round(D.y[:1000].sum() / 4)
         events = D[:1000].query("y == 1").s
         assert np.abs(dots.y - [(events >= x).mean() for x in dots.x]).max() <= 0.01
-        assert "stands for 4 rows" in result._item.figure.subtitle
+        assert "stands for 4 rows" in result._item.figure.heading.subtitle
 
     def test_a_score_that_only_ranks_has_no_diagonal_or_base_line(self):
         found = layers(build(D.assign(s=D.s * 800), "smear")["smear"])

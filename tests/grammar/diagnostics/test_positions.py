@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from plotnine import geom_point
 from support import build, close, loans, table
 
 
@@ -61,8 +60,7 @@ def test_a_sample_of_residuals_gives_each_kind_of_row_its_share():
 def test_a_trend_puts_each_group_of_a_number_at_its_median():
     data = loans(100).assign(x=np.arange(1, 101))
     (result,) = build(data, {"trend": {"by": "x"}})
-    points = next(layer.geom for layer in result.plot.layers if isinstance(layer.geom, geom_point))
-    assert points.data[points.mapping["x"]].tolist() == list(range(3, 100, 5))
+    assert result.plot.data.period.tolist() == list(range(3, 100, 5))
 
 
 class TestMarginal:

@@ -1,0 +1,36 @@
+"""`distribution`: how the scores of different kinds of row lie."""
+
+from ..stats.density import DensityOptions, DensityStat
+from ..study.study import Study
+from .base import Diagnostic
+from .grouping import Recipe
+from .parts import facet_by_model, layer
+
+
+class Distribution(Diagnostic, DensityOptions):
+    """The score's density for events and for the rest, or for the levels of `color`."""
+
+    name = "distribution"
+    guide = "Each curve has the same area, however many rows it stands for. The less two overlap, the more they differ."
+
+    def recipes(self, study: Study) -> list[Recipe]:
+        stat, place = self.stat(DensityStat), {"x": "score", "y": "density"}
+        if self.color is None and study.targets[0].event is not None:
+            layers = [
+                layer(stat, "area", place | {"fill": "outcome"}, alpha=0.25),
+                layer(stat, "line", place | {"color": "outcome"}, linewidth=0.7),
+            ]
+        else:
+            layers = [layer(stat, "area", place, alpha=0.25), layer(stat, "line", place, linewidth=0.7)]
+        if self.color is not None:
+            # Many fills would run together.
+            del layers[0]
+        return [
+            {
+                "title": "Distribution of the score",
+                "caption": "The median score is {median}, and the middle half of {share_noun} score from "
+                "{lower_quartile} to {upper_quartile}.",
+                "layers": layers,
+                **facet_by_model(study, along_score=True),
+            }
+        ]

@@ -1,0 +1,73 @@
+"""Pieces that several recipes share."""
+
+from ..common import colors
+from ..spec.diagnostic import DiagnosticSpec
+from ..stats.base import Stat
+from ..stats.curves import DEPTH
+from ..study.study import Study
+from .grouping import Recipe, field_first
+
+DIAGONAL: Recipe = {"geom": "abline", "color": colors.GUIDE}
+OVERALL = "{n} {rows_noun}; {outcome_mean} actual; {score_mean} predicted"
+TOP_CAPTION = (
+    "The top {top_share} of {share_noun} hold {top_capture} of all {events_noun}, {top_lift} times what "
+    "chance would give."
+)
+BY_MODEL = {"color": "model"}
+
+
+def layer(stat: Stat | str, geom: str, aes: Recipe, **constants: object) -> Recipe:
+    return {"stat": stat, "geom": geom, "aes": aes, **constants}
+
+
+def level_line(y: float) -> Recipe:
+    return {"geom": "hline", "yintercept": y, "color": colors.GUIDE}
+
+
+def model_line(stat: Stat | str, x: str, y: str, geom: str = "path", **constants: object) -> Recipe:
+    return layer(stat, geom, {"x": x, "y": y} | BY_MODEL, linewidth=0.7, **constants)
+
+
+def facet_by_model(study: Study, along_score: bool = False) -> Recipe:
+    """A facet for each of several models. Scores that only rank each keep their own axis."""
+    free = along_score and not study.calibrated
+    return {"facet": {"by": "model", "scales": "free_x" if free else "fixed"}} if study.several else {}
+
+
+def down_the_ranking(study: Study, y: str, chance: Recipe, labels: Recipe) -> Recipe:
+    """One of the columns of the stat `gains`, between chance and a perfect model."""
+    key, layers = "Solid grey: picking by chance", [chance]
+    if study.outcome.ceiling:
+        # When events are rare a perfect model's lift is huge, so the axis does not stretch to it.
+        perfect = {"x": "depth", "y": f"perfect_{y}"}
+        layers.append(layer("gains", "path", perfect, color=colors.GUIDE, linetype="dashed", fit=y != "lift"))
+        key += ". Dashed: a perfect model"
+    return {
+        "caption": TOP_CAPTION,
+        "labels": {"subtitle": key, "x": DEPTH.title} | labels,
+        "layers": [*layers, model_line("gains", "depth", y, fit=y != "lift")],
+    }
+
+
+def overall(diagnostic: DiagnosticSpec) -> str:
+    """Words for all the levels together, which under a colour or in a facet are not all the rows."""
+    return "overall" if diagnostic.color is not None or diagnostic.facet else "over all {rows_noun}"
+
+
+def rows_of_segments(stat: Stat, names: str, diagnostic: DiagnosticSpec, study: Study) -> list[Recipe]:
+    """A row for each segment: the outcome with its interval, and each model's prediction."""
+    actual = {"y": names, "x": "outcome_mean", "xmin": "low", "xmax": "high", "color": "actual"}
+    predicted = {"y": names, "x": "score_mean", "color": "predicted"}
+    layers = [layer(stat, "pointrange", actual, size=2), layer(stat, "point", predicted, shape="diamond", size=2.6)]
+    return [side_by_side(own, diagnostic, study) for own in layers]
+
+
+def side_by_side(drawn: Recipe, diagnostic: DiagnosticSpec, study: Study) -> Recipe:
+    """The layer with a place for each level of the diagnostic's `color`, if it has one."""
+    if diagnostic.color is None:
+        return drawn
+    return drawn | {
+        "position": "dodge",
+        "width": 0.7,
+        "aes": drawn["aes"] | {"group": field_first(diagnostic.color, study)},
+    }

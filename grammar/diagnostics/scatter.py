@@ -1,0 +1,26 @@
+"""`scatter`: each row's outcome against its prediction."""
+
+from ..errors import SpecError
+from ..stats.residuals import PointOptions, PointsStat
+from ..study.study import Study
+from .base import Diagnostic
+from .grouping import Recipe
+from .parts import DIAGONAL, facet_by_model, layer
+
+
+class Scatter(Diagnostic, PointOptions):
+    """A seeded sample of outcome against score, over the line y = x."""
+
+    name = "scatter"
+    guide = "Each point is one row. On the grey line the prediction was right; above it, too low; below, too high."
+
+    def recipes(self, study: Study) -> list[Recipe]:
+        if reason := study.outcome.why_not("continuous"):
+            raise SpecError(f"`scatter`: {reason}. `smear` draws the rows of a binary outcome.")
+        points = layer(self.stat(PointsStat), "point", {"x": "score", "y": "outcome"}, size=0.8, alpha=0.3)
+        recipe = {"title": "Actual against predicted", **facet_by_model(study, along_score=True)}
+        if not study.calibrated:
+            ranked = {"title": "Actual against the score", "guide": "Each point is one row.", "layers": [points]}
+            return [recipe | ranked | {"caption": "The actual {average} is {outcome_mean}, over {n} {rows_noun}."}]
+        caption = "The prediction misses the actual {measure} by {mae} on average, where the mean is {outcome_mean}."
+        return [recipe | {"caption": caption, "layers": [points, DIAGONAL], "scales": {"equal": True}}]

@@ -1,0 +1,87 @@
+"""Rows as dots along the score."""
+
+import numpy as np
+from pydantic import Field
+
+from .. import limits
+from ..common import colors
+from ..common.tables import Array, ratio, stack, table_of
+from ..common.words import number
+from ..spec.options import Options
+from ..study.group import Group
+from ..study.tally import Tally
+from . import ranks
+from .base import CAPTURE, SCORE, Col, Stat, StatResult
+from .curves import TOP, top_tenth
+
+
+class DotOptions(Options):
+    sample_size: int = Field(
+        default=10_000, ge=1, le=limits.SAMPLE_SIZE, description="Past this many rows, dots are sampled."
+    )
+
+
+def _entries_of(ranking: Tally, y: int, places: Array) -> Array:
+    """The entry that holds the row at each of these rising places among one class's rows."""
+    found, entries, rows = [], 0, 0
+    for part in ranking.chunks():
+        so_far = np.cumsum(part["nonzero"] if y else part["n"] - part["nonzero"])
+        first, last = np.searchsorted(places, [rows, rows + so_far[-1]], side="right")
+        found.append(entries + np.searchsorted(so_far, np.ceil(places[first:last] - rows).astype(so_far.dtype)))
+        entries, rows = entries + len(part), rows + so_far[-1]
+    return np.concatenate(found)
+
+
+class DotsStat(Stat, DotOptions):
+    """Rows as dots, drawn evenly from the tally by score and outcome, so that row order cannot matter."""
+
+    name = "dots"
+    needs = ("binary",)
+    columns = {
+        "score": SCORE,
+        "outcome": Col("{outcome_name}", "text"),
+        "height": Col("The outcome as 0 or 1, jittered"),
+        "capture": CAPTURE,
+    }
+    values = TOP | {
+        "alpha": Col("An opacity that suits this many dots"),
+        "each_dot": Col("What a dot stands for, in words", "text"),
+        "base_rate": Col("The event rate, where the score is a probability", "percent"),
+        "unit_slope": Col("1, where the score is a probability"),
+    }
+    jitter: float = Field(default=0.04, ge=0, le=1, description="How far a dot may move up or down.")
+
+    def compute(self, group: Group) -> StatResult:
+        ranking, target, rows = group.ranking, group.target, ranks.class_rows(group)
+        rate = min(1.0, self.sample_size / sum(rows))
+        random = np.random.default_rng(group.study.spec.seed)
+        parts = []
+        for label, y, total in ((target.others, 0, rows[1]), (target.event, 1, rows[0])):
+            count = round(total * rate)
+            entries = _entries_of(ranking, y, (np.arange(count) + random.uniform(0.01, 0.99)) * total / max(count, 1))
+            noise = random.uniform(-self.jitter, self.jitter, count)
+            share = ratio(ranking.cumulative_wy[entries], ranking.cumulative_wy.total) if y else 0
+            capture = share + noise / (4 if y else 1)
+            parts.append(
+                table_of({"score": ranking.key[entries], "outcome": label, "height": y + noise, "capture": capture})
+            )
+        drawn = min(sum(rows), self.sample_size)
+        each = "Each dot is one of the {}." if rate == 1 else f"Each dot stands for {number(1 / rate)} {{}}."
+        calibrated = group.model.calibrated
+        values = top_tenth(group) | {
+            "alpha": round(0.3 * min(1, (8000 / drawn) ** 0.5), 2) if drawn > 300 else 0.6,
+            "each_dot": each.replace("{}", group.study.spec.nouns.rows),
+            "base_rate": ranking.cumulative_wy.total / ranking.cumulative_w.total if calibrated else None,
+            "unit_slope": 1 if calibrated else None,
+        }
+        notes = (
+            [f"The dots are a sample of 1 in {number(1 / rate)} rows of each class; lines use every row."]
+            if rate < 1
+            else []
+        )
+        if group.outcome.weighted:
+            notes.append("Dots count rows, whatever their weight; lines and shares use the weights.")
+        levels = {"outcome": [target.label, target.others]}
+        return StatResult(
+            stack(parts), values, notes, colors=colors.of_outcome(target.label, target.others), levels=levels
+        )

@@ -1,0 +1,171 @@
+"""One metric for each group, and what the groups show when they are set against each other."""
+
+from dataclasses import replace
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from ..common.tables import Array, Table, ratio, table_of
+from ..common.words import Format, attributed, number, plural, show
+from ..errors import choices, quoted
+from ..spec.options import Options
+from ..study.cuts import written
+from ..study.group import Group
+from ..study.study import Study
+from .base import ROWS, Col, Need, Stat, StatResult
+from .metrics import METRICS, NEED_CALIBRATED, estimate, require_metric
+
+_NEUTRAL = {"actual_over_expected": 1.0, "auc": 0.5, "gini": 0.0, "auc_difference": 0.0}
+"""The value that shows nothing: no bias, no ranking, no difference."""
+_TITLES = {
+    "n": ROWS.title,
+    "outcome_mean": "Actual {measure}",
+    "auc_difference": "AUC of {model} minus that of {first}",
+}
+_CLEAR, _CHANCE = "Beyond chance", "Within chance"
+
+
+def known_metric(name: str | None) -> str | None:
+    if name is not None and name not in METRICS:
+        raise ValueError(f"unknown metric {quoted(name)}. {choices(name, METRICS)}")
+    return name
+
+
+def has_neutral_value(name: str) -> bool:
+    return name in _NEUTRAL or name == "outcome_mean"
+
+
+def metric_title(name: str) -> str:
+    """A template."""
+    return _TITLES.get(name, METRICS[name].title)
+
+
+def metric_columns(name: str) -> dict[str, Col]:
+    unit = METRICS[name].unit
+    ends = {"low": Col("Interval, from", unit), "high": Col("Interval, to", unit)}
+    return {name: Col(metric_title(name), unit)} | ends | {"n": ROWS}
+
+
+def metric_needs(name: str) -> tuple[Need, ...]:
+    if name.startswith("auc_difference"):
+        return ("a first model",)
+    return ("calibrated",) if name in NEED_CALIBRATED else ()
+
+
+def metric_table(groups: dict[str, Group], name: str) -> tuple[Table, list[str]]:
+    """The columns of `metric_columns`, with a row for each of the named groups, and their notes."""
+    found = [estimate(group, name) for group in groups.values()]
+    ends = {name: "value", "low": "low", "high": "high"}
+    table = {column: np.array([getattr(own, end) for own, _ in found], dtype=float) for column, end in ends.items()}
+    table["n"] = np.array([group.total["n"][0] for group in groups.values()])
+    return table, attributed([(label, notes) for label, (_, notes) in zip(groups, found, strict=True)])
+
+
+def format_of(group: Group, col: Col) -> Format:
+    match col.unit:
+        case "score":
+            return group.model.format
+        case "outcome":
+            return group.outcome.format
+        case "varies" | "field":
+            return "number"
+        case _:
+            return col.unit
+
+
+def span(values: Array, names: list[str], style: Format) -> str | None:
+    """The lowest and the highest, in words that follow a metric's name."""
+    known = np.flatnonzero(~np.isnan(values))
+    if not len(known):
+        return None
+    least, most = known[np.argmin(values[known])], known[np.argmax(values[known])]
+    low, high = show(values[least], style), show(values[most], style)
+    if len(known) == 1:
+        return f"is {low} ({names[least]})" if names[least] else f"is {low}"
+    if np.isclose(values[least], values[most], rtol=1e-9, atol=0):
+        return f"is {low} throughout" if len(known) == len(values) else f"is {low} wherever it is defined"
+    if low == high:
+        low, high = written(values[[least, most]], 3, "comma" if style == "number" else style)
+    return f"runs from {low} ({names[least]}) to {high} ({names[most]})"
+
+
+class MetricOptions(Options):
+    metric: str = Field(description="Any of the metrics that every report has, such as `auc`.")
+
+    _known = field_validator("metric")(known_metric)
+
+
+class MetricStat(Stat, MetricOptions):
+    """One metric with its interval, in one row. Its column has the metric's name, such as `auc`."""
+
+    name = "metric"
+    shorthand = "metric"
+    one_row = True
+    columns = {
+        "low": Col("Interval, from"),
+        "high": Col("Interval, to"),
+        "n": ROWS,
+        "chance": Col("Gap from {neutral}", "text"),
+    }
+    working = ("chance",)
+    values = {
+        "whole": Col("The metric over all the groups together, in words", "text"),
+        "span": Col("The lowest and the highest group, in words", "text"),
+        "mean": Col("The plain mean over the groups, in words", "text"),
+        "spread": Col("Their standard deviation, in words", "text"),
+        "neutral": Col("The value that shows nothing, in words", "text"),
+        "midpoint": Col("That value as a number; for `outcome_mean`, the whole's"),
+        "gaps": Col("In how many groups the interval leaves it out, in words", "text"),
+    }
+
+    def own_columns(self) -> dict[str, Col]:
+        return metric_columns(self.metric) | {"chance": self.columns["chance"]}
+
+    def own_needs(self) -> tuple[Need, ...]:
+        return metric_needs(self.metric)
+
+    def check(self, study: Study) -> None:
+        require_metric(self.metric, study)
+
+    def compute(self, group: Group) -> StatResult:
+        table, notes = metric_table({"": group}, self.metric)
+        return StatResult(table, notes=notes, levels={"chance": [_CLEAR, _CHANCE]})
+
+    def across(self, whole: Group, results: list[tuple[str, StatResult]]) -> list[StatResult]:
+        names, style = [name for name, _ in results], format_of(whole, METRICS[self.metric])
+        own, low, high = (np.concatenate([r.table[name] for _, r in results]) for name in (self.metric, "low", "high"))
+        overall, known = estimate(whole, self.metric)[0].value, own[~np.isnan(own)]
+        neutral = overall if self.metric == "outcome_mean" else _NEUTRAL.get(self.metric)
+        values = {
+            "whole": None if overall is None else show(overall, style),
+            "span": span(own, names, style),
+            "mean": show(known.mean(), style) if len(known) else None,
+            "spread": show(known.std(ddof=1), style) if len(known) > 1 else None,
+            "midpoint": neutral,
+        }
+        clear = np.zeros(len(own), dtype=bool)
+        if neutral is not None:
+            clear = (low > neutral) | (high < neutral)
+            values |= {"neutral": show(neutral, style), "gaps": _gaps(own, low, high, neutral, names, whole, style)}
+        return [
+            replace(result, table=result.table | table_of({"chance": _CLEAR if is_clear else _CHANCE}), values=values)
+            for (_, result), is_clear in zip(results, clear, strict=True)
+        ]
+
+
+def _gaps(own: Array, low: Array, high: Array, neutral: float, names: list[str], whole: Group, style: Format) -> str:
+    """How many intervals leave the neutral value out, against how many would by luck."""
+    judged, mark = int(np.count_nonzero(~np.isnan(low))), show(neutral, style)
+    count = int(np.count_nonzero((low > neutral) | (high < neutral)))
+    if not judged:
+        return "no group has enough rows for a margin of error"
+    if not count:
+        return f"no gap from {mark} is beyond the margin of error, in {plural(judged, 'group')}"
+    # The gap in margins of error on the neutral value's side.
+    margins = np.nan_to_num(ratio(neutral - own, np.where(neutral > own, high, low) - own))
+    clearest = int(np.argmax(margins.round(9)))
+    return (
+        f"the gap from {mark} is beyond the margin of error in {count} of {plural(judged, 'group')}, where luck alone "
+        f"would give about {number(round(judged * (1 - whole.level), 1))}; the clearest is "
+        f"{show(own[clearest], style)} ({names[clearest] or 'all rows'})"
+    )

@@ -1,0 +1,110 @@
+"""Rows as points, and the errors of a prediction along its range."""
+
+import numpy as np
+from pydantic import Field
+
+from .. import limits
+from ..common.tables import Array, Table, pick, stack, table_of
+from ..common.words import number
+from ..engines.requests import Key
+from ..spec.options import Options
+from ..study.cuts import by_value
+from ..study.group import Group, per_group
+from ..study.tally import Tally, collapse
+from .base import ROWS, SCORE, Col, Stat, StatResult
+
+_PERCENTILES = (10, 25, 50, 75, 90)
+_PREDICTED, _RESIDUAL = Col("Predicted {measure}", "score"), Col("Actual minus predicted", "outcome")
+
+
+@per_group
+def _outcomes(group: Group) -> tuple[Array, Array, Table]:
+    """Each pair of score and outcome, with its rows and weight."""
+    ((score, outcome, sums),) = group.pairs([(group.score, Key(group.outcome.rate(group.target)))], ["n", "w"])
+    return score, outcome, sums
+
+
+def _shuffled(score: Array, residual: Array, seed: int) -> Array:
+    """An order by a hash of the content. Equal rows lie side by side, so even steps give each its fair share."""
+    hashes = (score + 0.0).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + (residual + 0.0).view(np.uint64)
+    hashes = (hashes ^ (hashes >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9 + 2 * seed)
+    order = np.argsort(hashes)
+    # Whole numbers often share a hash, and would then keep the order in which the engine happened to give them.
+    same_as_next = np.diff(hashes[order]) == 0
+    tied = np.append(same_as_next, False) | np.append(False, same_as_next)
+    rows = order[tied]
+    order[tied] = rows[np.lexsort((score[rows], hashes[rows]))]
+    return order
+
+
+class BandOptions(Options):
+    groups: int = Field(default=20, ge=1, le=limits.GROUPS, description="How many groups by score; ties stay together.")
+
+
+class PointOptions(Options):
+    sample_size: int = Field(default=3000, ge=1, le=limits.SAMPLE_SIZE, description="How many rows to draw as points.")
+
+
+class ResidualBandsStat(Stat, BandOptions):
+    """Percentiles of outcome minus score, in groups by score."""
+
+    name = "residual_bands"
+    needs = ("continuous", "calibrated")
+    columns = {"score_mean": _PREDICTED, "n": ROWS} | {
+        f"q{p}": Col(f"Actual minus predicted, {p}th percentile", "outcome") for p in _PERCENTILES
+    }
+
+    def compute(self, group: Group) -> StatResult:
+        score, outcome, sums = _outcomes(group)
+        residual = outcome - score
+        rising = group.rising
+        groups = rising.merge(by_value(rising, np.arange(1, self.groups) / self.groups))
+        band = np.searchsorted(groups.key[:-1], score).astype(np.int16)
+        members = np.split(np.argsort(band, kind="stable"), np.cumsum(np.bincount(band, minlength=len(groups)))[:-1])
+        rows = []
+        for mean, count, own in zip(groups.score_mean, groups["n"], members, strict=True):
+            if len(own):
+                weights = pick(sums["w"], own)
+                found = Tally(*collapse(residual[own], {"w": weights})).quantiles(np.array(_PERCENTILES) / 100)
+                rows.append(table_of(dict(zip(self.columns, [mean, count, *found], strict=True))))
+        return StatResult(stack(rows))
+
+
+def _sampled(group: Group, size: int) -> tuple[Array, Array, str]:
+    """The score and outcome of up to so many rows, and in words how they were drawn, if they are not all."""
+    score, outcome, sums = _outcomes(group)
+    order = _shuffled(score, outcome - score, group.study.spec.seed)
+    rows, how = sums["n"].sum(), ""
+    if rows <= size:
+        picked = np.repeat(order, sums["n"][order].astype(int))
+    else:
+        so_far = np.cumsum(sums["w"][order], dtype=float)
+        picked = order[np.searchsorted(so_far, (np.arange(size) + 0.5) * so_far[-1] / size)]
+        how = f"The points are a sample of 1 in {number(rows / size)} rows"
+        if group.outcome.weighted:
+            how += ", drawn by weight"
+    return score[picked], outcome[picked], how
+
+
+class PointsStat(Stat, PointOptions):
+    """A seeded sample of rows, as score and outcome."""
+
+    name = "points"
+    columns = {"score": SCORE, "outcome": Col("Actual {measure}", "outcome")}
+
+    def compute(self, group: Group) -> StatResult:
+        score, outcome, how = _sampled(group, self.sample_size)
+        return StatResult({"score": score, "outcome": outcome}, notes=[f"{how}."] if how else [])
+
+
+class ResidualPointsStat(Stat, PointOptions):
+    """A seeded sample of rows, as score and outcome minus score."""
+
+    name = "residual_points"
+    needs = ("continuous", "calibrated")
+    columns = {"score": _PREDICTED, "residual": _RESIDUAL}
+
+    def compute(self, group: Group) -> StatResult:
+        score, outcome, how = _sampled(group, self.sample_size)
+        notes = [f"{how}; the bands use every row."] if how else []
+        return StatResult({"score": score, "residual": outcome - score}, notes=notes)

@@ -1,0 +1,229 @@
+"""The population stability index."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from .. import limits
+from ..common import colors
+from ..common.tables import Array, Table, is_text, stack, table_of, take
+from ..errors import SpecError, choices, listing, quoted
+from ..read.field import Field as DataField
+from ..results import Metric
+from ..spec.cutting import CutOptions, FieldSpec, GroupOptions, Period, PoolOptions
+from ..spec.options import DataColumn, Label, Many
+from ..spec.source import Data
+from ..study.cuts import MISSING, OTHER, cut
+from ..study.group import Group, per_group
+from ..study.study import Study
+from ..study.tally import Tally, collapse
+from .base import SHARE, Col, Stat, StatResult, Undefined, noting_differences
+
+_EMPTY = 1e-4
+_REFERENCE, _CURRENT = "Reference", "Current"
+_MOST_FIELDS_IN_A_FIGURE = 40
+
+
+class ShiftOptions(PoolOptions, GroupOptions):
+    reference: Data | None = Field(
+        default=None,
+        description="The data to compare with. It needs no outcome, and takes the spec's `where`, `columns` "
+        "and `read`.",
+    )
+    by: DataColumn | None = Field(default=None, description="Or compare each level of this field with the `baseline`.")
+    period: Period | None = Field(default=None, description="Cuts a `by` of dates into periods.")
+    baseline: Label | None = Field(
+        default=None, description="The level of `by` to compare with; by default, the first."
+    )
+    features: Many[DataColumn] = Field(
+        default=[], max_length=_MOST_FIELDS_IN_A_FIGURE, description="Fields to compare besides the score."
+    )
+
+    @model_validator(mode="after")
+    def _one_comparison(self) -> Self:
+        if (self.reference is None) == (self.by is None):
+            raise ValueError(
+                "give either `reference`, a file to compare with, or `by`, a field whose levels to compare."
+            )
+        return self
+
+
+@dataclass(frozen=True)
+class Shift:
+    field: DataField
+    bins: list[str]
+    shares: dict[str, Array]
+    """For each population, the base first."""
+    parts: dict[str, Array]
+    """Each bin's part of the index, for each population but the base."""
+
+
+Population = tuple[Array, Table]
+"""A field's values, and their sums `w` and `n`."""
+
+
+@per_group
+def _shifts(group: Group, options: ShiftOptions) -> tuple[list[Shift], list[str]]:
+    notes: list[str] = []
+    features = [group.study.fields[name] for name in options.features]
+    name = "the score" if any("score" in (field.name, field.label) for field in features) else "score"
+    style = None if group.model.format == "number" else group.model.format
+    score = DataField(name, "number", group.score, "", options=FieldSpec.model_validate({"format": style}))
+    return [_shift(field, _populations(group, options, field), options, notes) for field in [score, *features]], notes
+
+
+def _bins(field: DataField, base: Tally, options: ShiftOptions) -> CutOptions:
+    """What `fields` says of a feature's bins comes first."""
+    way: dict[str, object] = {"min_rows": options.min_rows}
+    if "max_levels" not in field.options.model_fields_set:
+        way["max_levels"] = min(2 * options.groups, limits.LEVELS)
+    if not field.options.model_fields_set & {"breaks", "edges", "period"}:
+        way |= {"breaks": list(np.arange(1, options.groups) / options.groups) or [0.5], "as": field.options.kind}
+    # A score is cut into ranges, unless it has one value, which no range could tell from any other.
+    if not field.native and len(base) > 1:
+        way["as"] = "continuous"
+    return CutOptions.model_validate(way)
+
+
+def _shift(field: DataField, populations: dict[str, Population], options: ShiftOptions, notes: list[str]) -> Shift:
+    (base_name, (keys, sums)), *others = populations.items()
+    if not len(keys) or not others:
+        raise Undefined("There is only one population here, so there is no stability index.")
+    base = Tally(*collapse(keys, sums | {"ws": sums["w"]}))
+    segments = cut(base, field, _bins(field, base, options), whole=False)
+    notes += segments.notes
+    bins, shares = [*segments.labels, OTHER, MISSING], {}
+    for name, (values, own) in populations.items():
+        absent = np.equal(values, None) if is_text(values) else np.isnan(values)  # type: ignore[call-overload]
+        placed = segments.assign(values)
+        placed = np.where(placed >= 0, placed, len(segments.labels) + absent)
+        shares[name] = np.bincount(placed, own["w"], len(bins)) / own["w"].sum()
+    used = np.sum(list(shares.values()), axis=0) > 0
+    shares = {name: share[used] for name, share in shares.items()}
+    filled = {name: np.where(share > 0, share, _EMPTY) for name, share in shares.items()}
+    parts = {name: (filled[name] - filled[base_name]) * np.log(filled[name] / filled[base_name]) for name, _ in others}
+    if empty := [name for name, share in shares.items() if not share.all()]:
+        notes.append(f"{quoted(field.name)} has an empty bin in {listing(empty, 6)}; it counts as a share of 0.01%.")
+    return Shift(field, [label for label, kept in zip(bins, used, strict=True) if kept], shares, parts)
+
+
+def _populations(group: Group, options: ShiftOptions, field: DataField) -> dict[str, Population]:
+    """The base comes first."""
+    if options.reference:
+        sides = {_REFERENCE: group.in_reference(options.reference).by(field.key), _CURRENT: group.by(field.key)}
+        return {name: (tally.key, {"w": tally["w"], "n": tally["n"]}) for name, tally in sides.items()}
+    by = group.study.fields[str(options.by)]
+    way = CutOptions.model_validate({"period": options.period, "min_rows": options.min_rows})
+    levels = cut(group.by(by.key), by, way, whole=group.is_whole)
+    if options.baseline and options.baseline not in levels.labels:
+        problem = f"{quoted(by.name)} has no level {quoted(options.baseline)}"
+        if not group.is_whole:
+            raise Undefined(f"{problem} here, so there is no stability index.")
+        raise SpecError(f"{problem}. {choices(options.baseline, levels.labels)}")
+    ((keys, values, sums),) = group.pairs([(by.key, field.key)], ["w", "n"])
+    level = levels.assign(keys)
+    order = sorted(enumerate(levels.labels), key=lambda item: item[1] != options.baseline)
+    members = {label: np.flatnonzero(level == code) for code, label in order}
+    return {label: (values[own], take(sums, own)) for label, own in members.items()}
+
+
+def _label(shift: Shift, shifts: list[Shift]) -> str:
+    """Fields that share a label are told apart by their names."""
+    field = shift.field
+    is_shared = any(other.field.label == field.label and other.field.name != field.name for other in shifts)
+    return f"{field.label} ({field.name})" if is_shared else field.label
+
+
+class _ShiftStat(Stat, ShiftOptions):
+    values = {
+        "psi": Col("The score's index; its highest, across levels"),
+        "shift": Col("That index in words", "text"),
+        "base": Col("The population that the others are compared with", "text"),
+        "furthest": Col("The population with the highest index", "text"),
+        "field": Col("The label of `by`", "text"),
+    }
+
+    def metric_names(self, study: Study) -> list[str]:
+        return ["psi", *(f"psi_{study.fields[name].name}" for name in self.features)]
+
+    def compute(self, group: Group) -> StatResult:
+        shifts, notes = _shifts(group, self.only(ShiftOptions))
+        indexes = [{name: float(part.sum()) for name, part in shift.parts.items()} for shift in shifts]
+        metrics = [
+            Metric(name, max(found.values()))
+            for name, found in zip(self.metric_names(group.study), indexes, strict=True)
+        ]
+        furthest, psi = max(indexes[0].items(), key=lambda item: item[1])
+        size = "little" if psi < 0.1 else "moderately" if psi < 0.25 else "a great deal"
+        values = {
+            "psi": psi,
+            "shift": size,
+            "base": next(iter(shifts[0].shares)),
+            "furthest": furthest,
+            "field": group.study.fields[self.by].label if self.by else "",
+        }
+        table = stack([table_of(row) for shift in shifts for row in self.rows(shift, _label(shift, shifts))])
+        return StatResult(
+            table,
+            values,
+            notes,
+            metrics,
+            {_REFERENCE: colors.GUIDE, _CURRENT: group.first.color} if self.reference else {},
+        )
+
+    def across(self, whole: Group, results: list[tuple[str, StatResult]]) -> list[StatResult]:
+        return noting_differences(results, "base", "The groups are compared with different levels. Give a `baseline`.")
+
+    def rows(self, shift: Shift, label: str) -> list[dict[str, object]]:
+        raise NotImplementedError
+
+
+class PsiStat(_ShiftStat):
+    """The population stability index of the score and of each feature, for each population against the base."""
+
+    name = "psi"
+    columns = {
+        "variable": Col("Variable", "text"),
+        "population": Col("Population", "text"),
+        "psi": Col("Population stability index"),
+        "variable_label": Col("Variable", "text"),
+    }
+    working = ("variable_label",)
+
+    def rows(self, shift: Shift, label: str) -> list[dict[str, object]]:
+        return [
+            {"variable": shift.field.name, "population": name, "psi": part.sum(), "variable_label": label}
+            for name, part in shift.parts.items()
+        ]
+
+
+class PsiBinsStat(_ShiftStat):
+    """Each population's share in each bin; the bins are cut by value on the base."""
+
+    name = "psi_bins"
+    columns = PsiStat.columns | {
+        "bin": Col("Bin", "text"),
+        "share": SHARE,
+        "part": Col("Part of the index"),
+        "heading": Col("The variable with its index", "text"),
+    }
+    working = ("variable_label", "heading")
+
+    def rows(self, shift: Shift, label: str) -> list[dict[str, object]]:
+        heading = f"{label}: index {max(part.sum() for part in shift.parts.values()):.3f}"
+        parts = {name: shift.parts.get(name, np.nan * share) for name, share in shift.shares.items()}
+        return [
+            {
+                "variable": shift.field.name,
+                "variable_label": label,
+                "population": name,
+                "psi": parts[name].sum(),
+                "bin": shift.bins,
+                "share": share,
+                "part": parts[name],
+                "heading": heading,
+            }
+            for name, share in shift.shares.items()
+        ]

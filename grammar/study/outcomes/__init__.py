@@ -1,0 +1,17 @@
+"""One class for each kind of outcome."""
+
+from ...spec.root import Spec
+from ..census import Range
+from .amount import Amount
+from .base import Outcome, Trait
+from .count import Count
+from .event import Event
+
+__all__ = ["Outcome", "Trait", "outcome_of"]
+
+_KINDS: tuple[type[Outcome], ...] = (Event, Count, Amount)
+"""The first that describes an outcome is its kind."""
+
+
+def outcome_of(spec: Spec, spread: Range, has_labels: bool) -> Outcome:
+    return next(kind(spec, spread) for kind in _KINDS if kind.describes(spec, spread, has_labels))
