@@ -3,6 +3,7 @@
 Limits belong to the scale, not to a coord, so that a user's `xlim` or `scale_x_reverse` takes their place.
 """
 
+import datetime
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -58,8 +59,19 @@ def scales_for(side: str, panel: Panel, vertical: bool) -> list[Any]:
     own_breaks = _needs_own_breaks(axis, ends)
     if own_breaks or axis != Axis(axis.title, include=axis.include, angle=axis.angle) or not _reads_well(ends):
         kind = "datetime" if axis.kind == "date" else "continuous"
-        parts.append(getattr(p9, f"scale_{side}_{kind}")(**_continuous_options(axis, own_breaks)))
+        options = _continuous_options(axis, own_breaks)
+        if axis.kind == "date" and _padding_leaves_the_calendar(ends):
+            # A little inside the data, since the very first day does not survive a change of time zone.
+            options["expand"] = (0, -1) if np.ptp(ends) > 2 else (0, 0)
+        parts.append(getattr(p9, f"scale_{side}_{kind}")(**options))
     return parts
+
+
+def _padding_leaves_the_calendar(ends: Array) -> bool:
+    """Data often marks an open end with 9999-12-31 or 0001-01-01, past which plotnine has no dates."""
+    first, last = ((day - datetime.date(1970, 1, 1)).days for day in (datetime.date.min, datetime.date.max))
+    padding = 0.05 * np.ptp(ends) + 1
+    return bool(ends[0] - padding < first or ends[1] + padding > last)
 
 
 def positions_on(side: str, panel: Panel) -> list[Array]:

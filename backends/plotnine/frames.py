@@ -77,4 +77,7 @@ class Frames:
             return _categorical(values, levels)
         if variable.kind == "discrete":
             return pd.Series(values, dtype=object)
+        if variable.format == "comma" and (np.abs(values) < 2**53).all() and not (values % 1).any():
+            # As a label, a count would otherwise read 1531.0.
+            return values.astype(np.int64)
         return values

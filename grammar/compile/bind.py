@@ -8,10 +8,13 @@ import numpy as np
 from ..common import colors, words
 from ..common.lettering import printable
 from ..common.tables import Array, height, is_text, texts
-from ..errors import listing, quoted
-from ..figure import X_AESTHETICS, Y_AESTHETICS, Frame, Geom, Layer, Look, Style, Variable
+from ..errors import SpecError, listing, quoted
+from ..figure import X_AESTHETICS, Y_AESTHETICS, Geom, Layer, Look, Style, Variable
+from ..spec.geoms import JOINED
 from ..spec.layers import FieldRef, LayerSpec
+from ..study.cuts import MISSING, OTHER
 from ..study.split import MODEL, Factor
+from .compute import may_show_withheld
 from .frames import Drawing, FrameMaker, as_levels, unused_name
 from .mappings import MappedLayer, MappedPanel, StatCall
 from .meanings import Meaning, is_template
@@ -22,6 +25,8 @@ _ALWAYS_DISCRETE = ("linetype", "shape", "group")
 _RULES = ("hline", "vline", "abline")
 _MOST_TOOLTIPS = 8
 _RIBBON_ALPHA = 0.3
+_BOX_ALPHA = 0.5
+_MANY_POINTS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +72,9 @@ def _style(spec: LayerSpec) -> Style:
     given |= {name: colors.to_hex(color) for name in ("color", "fill") if (color := getattr(spec, name))}
     if spec.geom == "ribbon" and "alpha" not in spec.aes:
         given.setdefault("alpha", _RIBBON_ALPHA)
+    if spec.geom == "boxplot" and "fill" in spec.aes and "alpha" not in spec.aes:
+        # A dark fill would hide the median.
+        given.setdefault("alpha", _BOX_ALPHA)
     return Style(**given)
 
 
@@ -87,7 +95,9 @@ class _Binding:
     def __init__(self, layer: MappedLayer, call: StatCall, panel: MappedPanel, frames: FrameMaker) -> None:
         self.layer, self.spec, self.call, self.panel, self.frames = layer, layer.spec, call, panel, frames
         self.stacked = frames.stacks[call]
-        self.drawing = stat_rows(call, panel, frames) if layer.by_row else frames.groups(call)
+        values = [own.name for own in layer.meanings.values() if isinstance(own, Meaning) and own.kind == "value"]
+        self.has_withheld = not layer.by_row and may_show_withheld(call, values, frames.splitter.study)
+        self.drawing = stat_rows(call, panel, frames) if layer.by_row else frames.groups(call, self.has_withheld)
         self.mapping: dict[str, str] = {}
         self.literals: dict[str, str] = {}
         self.constants, self.style = self.spec.constants(), _style(self.spec)
@@ -104,11 +114,14 @@ class _Binding:
         if "label" in self.spec.aes:
             self._label(self.spec.aes["label"])
         self._drop_unplaced()
+        self._keep_lines_off_pooled_levels()
+        self._require_whole_piles()
         if not len(self.drawing.owners):
             return None
         self._drop_lone_model()
         self._uncolor_shared_rule()
         self._draw_shared_rows_once()
+        self._interleave_points()
         keys = tuple(name for name in self.stacked.key_columns.values() if name in self.drawing.frame.table)
         layer = Layer(
             cast(Geom, self.spec.geom),
@@ -139,13 +152,16 @@ class _Binding:
             name = drawn_as.get(name) or (f"{name}_label" if name in drawn_as.values() else name)
         if name not in self.drawing.frame.table:
             # Such as `weight`, where there are no weights.
+            self.frames.notes.append(
+                f"{quoted(self.call.stat.name)} has no {quoted(name)} in this report, so none is drawn."
+            )
             undefined = np.full(len(self.drawing.owners), np.nan)
             self.drawing = self.drawing.with_column(name, undefined, Variable(""))
         return name
 
     def _add(self, name: str, values: Array, variable: Variable) -> str:
         known = self.drawing.frame.table.get(name)
-        if known is not None and _same(known, values):
+        if known is not None and same_values(known, values):
             return name
         name = unused_name(name, self.drawing.frame)
         self.drawing = self.drawing.with_column(name, values, variable)
@@ -209,6 +225,37 @@ class _Binding:
                 if self.spec.geom in _RULES or (is_essential and not known.any()):
                     self.drawing = self.drawing.take(known)
 
+    def _keep_lines_off_pooled_levels(self) -> None:
+        """At the end of a line they would read as the next value."""
+        if self.spec.geom in JOINED and isinstance(self.layer.meanings.get(self.spec.aes.get("x", "")), Factor):
+            levels = self.drawing[self.mapping["x"]]
+            self.drawing = self.drawing.take(np.array([level not in (OTHER, MISSING) for level in levels], dtype=bool))
+
+    def _require_whole_piles(self) -> None:
+        """A pile that lacked a part would have a false height, and false shares."""
+        if self.has_withheld and self.stacked.withheld:
+            self.frames.notes.append("The figure still has the sizes of the groups that are left out.")
+        if self.has_withheld or self.spec.position not in ("stack", "fill"):
+            return
+        placing = {*self.strips.values(), self.mapping.get("x"), self.mapping.get("y")}
+        factors = [factor for factor, name in self.stacked.key_columns.items() if name in placing]
+        shown, lost = (
+            {tuple(p.key[f] for f in factors) for p in own} for own in (self.stacked.defined, self.stacked.withheld)
+        )
+        if shown & lost:
+            raise SpecError(
+                "some parts of these stacks have too few rows to keep one row's outcome private, and without them the "
+                "stacks would be wrong. To show them, add `min_rows: 1` under `fields`."
+            )
+
+    def _interleave_points(self) -> None:
+        """Among many points, the last group would hide the others."""
+        owners = self.drawing.owners
+        if self.spec.geom == "point" and "color" in self.mapping and len(owners) > _MANY_POINTS and np.ptp(owners):
+            sizes = np.bincount(owners)
+            place_in_group = np.arange(len(owners)) - (np.cumsum(sizes) - sizes)[owners]
+            self.drawing = self.drawing.reordered(np.argsort(place_in_group / sizes[owners], kind="stable"))
+
     def _drop_lone_model(self) -> None:
         """A lone model needs no key."""
         column = self.stacked.key_columns[MODEL]
@@ -248,7 +295,7 @@ class _Binding:
         if column in used or (models == models[0]).all():
             return
         first, *others = (self.drawing.take(models == model) for model in dict.fromkeys(models))
-        shared = [name for name in first.frame.table if all(_same(first[name], other[name]) for other in others)]
+        shared = [name for name in first.frame.table if all(same_values(first[name], other[name]) for other in others)]
         if set(used) <= set(shared):
             self.drawing = first.only(shared)
 
@@ -277,7 +324,7 @@ class _Binding:
         return found
 
 
-def _same(one: Array, other: Array) -> bool:
+def same_values(one: Array, other: Array) -> bool:
     if one.shape != other.shape:
         return False
     if is_text(one) or is_text(other):
@@ -287,31 +334,3 @@ def _same(one: Array, other: Array) -> bool:
 
 def rows_in(mark: Mark) -> int:
     return height(mark.layer.frame.table) if mark.layer.frame else 1
-
-
-def with_shared_frames(first: Frame, marks: list[Mark]) -> tuple[Frame, list[Mark]]:
-    """Joins the frames that have the same rows, so that a script or a chart holds each table once."""
-    frames = list(dict.fromkeys([first, *(mark.layer.frame for mark in marks if mark.layer.frame)]))
-    keys = {name for mark in marks for name in mark.keys}
-    joined: list[Frame] = []
-    places = {}
-    for frame in frames:
-        place = next(
-            (index for index, known in enumerate(joined) if _have_the_same_rows(known, frame, keys)), len(joined)
-        )
-        if place == len(joined):
-            joined.append(frame)
-        else:
-            known = joined[place]
-            joined[place] = Frame(known.name, known.table | frame.table, frame.variables | known.variables)
-        places[frame] = place
-    return joined[0], [
-        mark.changed(frame=joined[places[mark.layer.frame]]) if mark.layer.frame else mark for mark in marks
-    ]
-
-
-def _have_the_same_rows(one: Frame, other: Frame, keys: set[str]) -> bool:
-    shared = one.table.keys() & other.table.keys()
-    if one.name != other.name or not shared or keys & (one.table.keys() ^ other.table.keys()):
-        return False
-    return all(one.variables[n] == other.variables[n] and _same(one.table[n], other.table[n]) for n in shared)

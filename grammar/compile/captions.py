@@ -1,5 +1,6 @@
 """Fills templates from a plot's results: titles, subtitles, footnotes and the caption's sentences."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,9 @@ from ..study.study import Study
 from .compute import GroupKey, Piece, Stacked, group_name
 from .vocabulary import COMMON, NEUTRAL_WORDS
 
+_BRIEF_LETTERS = 280
 _MOST_SENTENCES = 8
+_MOST_REPEATED = 4
 _MOST_IN_A_SUBTITLE = 5
 
 
@@ -72,34 +75,47 @@ class Wording:
                 factors = rest
         if any(name == "model" for name, _ in words.fields(template)) and factors == [MODEL]:
             return {"": " ".join(dict.fromkeys(text for _, text in filled if text))}
-        if briefly and len([factor for factor in factors if factor != MODEL]) == 1:
+        fields = [factor for factor in factors if factor != MODEL]
+        if briefly and len(fields) == 1 and all(re.search(r"[^\W\d]", key[fields[0]]) for key, _ in filled):
             # The legend or the strips say which field these are the levels of.
             return {", ".join(key[factor] for factor in factors): text for key, text in filled if text}
         return {group_name({f: key[f] for f in factors}, self.study): text for key, text in filled if text}
 
     def caption(self, template: str) -> str:
-        """A sentence for each group, or among many for the largest."""
+        """A sentence for each group; among many, the range of its one number, or an example."""
+        template = self._what_can_be_said(template)
         found = self._variants(template)
+        pieces = [piece for piece in self._pieces(template) if self.fill(template, piece)]
+        varying = {name for name, _ in words.fields(template) if len({self._value(name, p) for p in pieces}) > 1}
+        is_one_number = len(varying) == 1 and not isinstance(self._value(next(iter(varying)), pieces[0]), str)
+        if len(found) > _MOST_REPEATED and is_one_number and len(found) != len(self.study.models):
+            return f"Across {len(found):,} groups: {self.short(template)}"
         if len(found) <= _MOST_SENTENCES:
             return " ".join(f"{name}: {text}" if name else text for name, text in found.items())
-        pieces = [piece for piece in self._pieces(template) if self.fill(template, piece)]
-        largest = max(pieces, key=lambda piece: piece.group.total["n"][0])
+        example = max(pieces, key=lambda piece: piece.group.total["n"][0])
         name = group_name(
-            {f: level for f, level in largest.key.items() if f != MODEL or self.study.several}, self.study
+            {f: level for f, level in example.key.items() if f != MODEL or self.study.several}, self.study
         )
-        return f"Each group is measured on its own rows. In the largest ({name}): {self.fill(template, largest)}"
+        return f"Each group is measured on its own rows. For example, {name}: {self.fill(template, example)}"
+
+    def _what_can_be_said(self, template: str) -> str:
+        """The template without the later sentences that are undefined for every group."""
+        first, *later = re.split(r"(?<=\.) (?=[A-Z])", template)
+        return " ".join([first, *(sentence for sentence in later if self._variants(sentence))])
 
     def subtitle(self, template: str, is_small: bool) -> str:
         """Its parts lie between semicolons. Those that differ by group are gathered under each group's name."""
         # Past so many, they would crowd out the figure. The caption and the table still have them.
         most = 1 if is_small else _MOST_IN_A_SUBTITLE
-        gathered: dict[str, list[str]] = {}
+        gathered: dict[str, list[str]] = {"": []}
         for part in template.split("; "):
             found = self._variants(part, briefly=True)
-            if len(found) <= max(most, len(self.study.models)):
+            is_brief = part == template and sum(map(len, [*found, *found.values()])) <= _BRIEF_LETTERS
+            if len(found) <= max(most, len(self.study.models)) or (is_brief and not is_small):
                 for name, text in found.items():
                     gathered.setdefault(name, []).append(text.removesuffix(".") if name else text)
-        return "; ".join(f"{name}: {', '.join(own)}" if name else "; ".join(own) for name, own in gathered.items())
+        shared = gathered.pop("")
+        return "; ".join([*shared, *(f"{name}: {', '.join(own)}" for name, own in gathered.items())])
 
 
 def _is_told_by(factors: list[Factor], filled: list[tuple[GroupKey, str | None]]) -> bool:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..common.tables import Array, Table, height, stack, table_of, texts
-from ..common.words import Format, attributed, show
-from ..errors import SpecError
+from ..common.words import Format, attributed, plural, show
+from ..errors import SpecError, listing
 from ..stats.base import Col, Stat, StatResult, Undefined
 from ..stats.metric import format_of
-from ..stats.metrics import estimate
+from ..stats.metrics import WITHOUT_OUTCOMES, estimate
 from ..study.group import Assessment, Group, per_group
 from ..study.split import EVENT, MODEL, Factor, Page, Split, Splitter
 from ..study.study import Study
@@ -48,6 +48,8 @@ class Stacked:
     key_columns: dict[Factor, str]
     own_values: list[str]
     """The metrics that each row has for itself, as further columns."""
+    withheld: list[Piece] = field(default_factory=list)
+    """The groups that are too small for the stat. They have no result, and only their sizes may be shown."""
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -137,13 +139,44 @@ def compute(plot: MappedPlot, page: Page, assessments: list[Assessment], splitte
         if call.shared_bins and len(split.groups) > 1:
             wholes = splitter.split(page, tuple(f for f in call.factors if f in (MODEL, EVENT)), wanted)
             stat = stat.on_shared_bins([group for _, group in wholes.groups])
-        pieces = [_piece(key, group, stat, own_values) for key, group in split.groups]
+        is_harmless = not stat.shows_outcomes() and not _splits_by_outcome(call, splitter.study)
+        shown, small = (_in_order(split), []) if is_harmless else (split.groups, split.small)
+        pieces = [_piece(key, group, stat, own_values) for key, group in shown]
         outer = tuple(f for f in call.factors if f in (MODEL, EVENT) or (call.on_axes and f not in call.on_axes))
         pieces = _set_against_each_other(pieces, stat, splitter.split(page, outer, wanted))
         columns = {factor: plot.key_columns[factor] for factor in call.factors}
-        found[call] = Stacked(call, pieces, split.levels, columns, own_values, list(split.notes))
-        found[call].notes += _notes(found[call], plot, splitter.study)
+        found[call] = Stacked(
+            call, pieces, split.levels, columns, own_values, [Piece(key, group, None) for key, group in small]
+        )
+        found[call].notes += [*split.notes, *_on_withheld(found[call]), *_notes(found[call], plot, splitter.study)]
     return found
+
+
+def _splits_by_outcome(call: StatCall, study: Study) -> bool:
+    return any(f.role == "outcome" or (f.role == "field" and study.is_outcome(f.name)) for f in call.factors)
+
+
+def may_show_withheld(call: StatCall, values: list[str], study: Study) -> bool:
+    """Whether a layer that draws only these values of each group gives away no outcome."""
+    is_harmless = all(name not in call.stat.values and MEASURED.get(name, "n") in WITHOUT_OUTCOMES for name in values)
+    return is_harmless and not _splits_by_outcome(call, study)
+
+
+def _in_order(split: Split) -> list[tuple[GroupKey, Group]]:
+    """All its groups, the small ones too."""
+    places = {factor: {level: place for place, level in enumerate(own)} for factor, own in split.levels.items()}
+    return sorted([*split.groups, *split.small], key=lambda item: [places[f][level] for f, level in item[0].items()])
+
+
+def _on_withheld(stacked: Stacked) -> list[str]:
+    cells = {tuple(level for f, level in piece.key.items() if f not in (MODEL, EVENT)) for piece in stacked.withheld}
+    if not cells:
+        return []
+    fields = listing(factor.name for factor in stacked.call.factors if factor.role in ("field", "outcome"))
+    return [
+        f"Left out for having too few rows to keep one row's outcome private: {plural(len(cells), 'group')} by "
+        f"{fields}. `min_rows: 1` for each, under `fields`, brings them back."
+    ]
 
 
 def _piece(key: GroupKey, group: Group, stat: Stat, own_values: list[str]) -> Piece:
@@ -161,7 +194,7 @@ def _set_against_each_other(pieces: list[Piece], stat: Stat, wholes: Split) -> l
             name = group_name({f: level for f, level in piece.key.items() if f not in wholes.levels}, piece.group.study)
             members.setdefault(tuple(piece.key[f] for f in wholes.levels), []).append((index, name, piece.result))
     pieces = list(pieces)
-    for key, whole in wholes.groups:
+    for key, whole in [*wholes.groups, *wholes.small]:
         if own := members.get(tuple(key.values())):
             results = stat.across(whole, [(name, result) for _, name, result in own])
             for (index, _, _), result in zip(own, results, strict=True):
@@ -202,4 +235,6 @@ def _metrics_drawn(call: StatCall, plot: MappedPlot) -> list[str]:
     names = [
         m.name for m in meanings if isinstance(m, Meaning) and m.kind == "value" and m.name not in plot.calls[call]
     ]
+    if call == next(iter(plot.calls)):
+        names += plot.worded
     return list(dict.fromkeys(MEASURED[name] for name in names if name in MEASURED))

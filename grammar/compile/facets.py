@@ -95,7 +95,7 @@ def facet_grid(panel: MappedPanel, marks: list[Mark], kinds: dict[str, Kind]) ->
 
 
 def _usual_ncol(count: int, spec: FacetSpec, kinds: dict[str, Kind]) -> int:
-    if kinds["y"] == "discrete" and _scales(spec, kinds) in ("free", "free_y"):
+    if kinds["y"] == "discrete" != kinds["x"] and _scales(spec, kinds) in ("free", "free_y"):
         # Each facet has a column of labels of its own.
         return 1
     return count if count <= 3 else math.ceil(math.sqrt(count))

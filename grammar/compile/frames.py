@@ -33,9 +33,10 @@ class Drawing:
         return self.frame.variables[name].kind == "discrete"
 
     def take(self, rows: Array) -> "Drawing":
-        if rows.all():
-            return self
-        return Drawing(replace(self.frame, table=take(self.frame.table, rows)), self.pieces, self.owners[rows])
+        return self if rows.all() else self.reordered(np.flatnonzero(rows))
+
+    def reordered(self, order: Array) -> "Drawing":
+        return Drawing(replace(self.frame, table=take(self.frame.table, order)), self.pieces, self.owners[order])
 
     def only(self, names: list[str]) -> "Drawing":
         table = {name: column for name, column in self.frame.table.items() if name in names}
@@ -88,12 +89,12 @@ class FrameMaker:
             self._made[call, facets, placed] = Drawing(frame, stacked.defined, stacked.owners)
         return self._made[call, facets, placed]
 
-    def groups(self, call: StatCall) -> Drawing:
+    def groups(self, call: StatCall, with_withheld: bool) -> Drawing:
         """A row for each group, with its key alone."""
         stacked = self.stacks[call]
-        table = {name: texts(piece.key[f] for piece in stacked.defined) for f, name in stacked.key_columns.items()}
-        frame = Frame(f"{call.stat.name}_values", table, self._keys(stacked))
-        return Drawing(frame, stacked.defined, np.arange(len(stacked.defined)))
+        pieces = [*stacked.defined, *stacked.withheld] if with_withheld else stacked.defined
+        table = {name: texts(piece.key[factor] for piece in pieces) for factor, name in stacked.key_columns.items()}
+        return Drawing(Frame(f"{call.stat.name}_values", table, self._keys(stacked)), pieces, np.arange(len(pieces)))
 
     def value(self, call: StatCall, name: str, drawing: Drawing) -> tuple[Array, Variable]:
         """Each row's group's value."""
@@ -141,11 +142,11 @@ class FrameMaker:
         study = self.splitter.study
         if factor.role == "model":
             return self.model_colors() if study.several else {}
-        if factor.role == "outcome" and len(self.page.targets) == 1:
-            return colors.of_outcome(self.page.targets[0].label, self.page.targets[0].others)
-        if factor.role != "field":
+        if factor.role not in ("field", "outcome"):
             return {}
-        division = self.splitter.division(factor, self.page.targets[0])
+        division = self.splitter.division(factor, self.page, self.page.targets[0])
+        if factor.role == "outcome":
+            return colors.of_outcome(*division.levels)
         plain = [level for level in division.levels if level not in _POOLED_COLORS]
         shades = colors.ramp(len(plain)) if division.ordered and len(plain) > 2 else colors.distinct(len(plain))
         return dict(zip(plain, shades, strict=True)) | _POOLED_COLORS

@@ -51,25 +51,28 @@ def _caption(template: str | None, wording: Wording, notes: list[str]) -> str:
     """Where there is nothing to say, the reason stands in."""
     if text := wording.caption(template or ""):
         return text
+    table = wording.stacks[0]
+    if table.withheld and not table.defined:
+        return "Every group has too few rows to be shown."
     if template:
         return notes[-1] if notes else ""
-    table = wording.stacks[0]
     return table.pieces[0].reason if table.pieces and not table.defined else ""
 
 
 def _heading(planned: Planned, title: str, section: Section, wording: Wording) -> Heading:
-    labels, study = planned.mapped.grid[0][0].spec.labels, wording.study
-    size = planned.plot.size
-    footnotes = [wording.short(labels.footnote or "")]
+    labels, study, size = planned.mapped.grid[0][0].spec.labels, wording.study, planned.plot.size
+    subtitle = wording.subtitle(labels.subtitle or "", is_small=size is not None and min(size) < _SMALL_INCHES)
+    footnote = wording.short(labels.footnote or "")
     names = [name for layer in planned.plot.all_layers() for name in layer.aes.values() if isinstance(name, str)]
-    if any(name.rpartition("_")[2] in ("low", "high") for name in names):
-        footnotes.append(wording.short("{independence}"))
-    footnotes.append(study.outcome.footnote(study.targets))
+    draws_intervals = any(name.rpartition("_")[2] in ("low", "high") for name in names)
+    quotes_intervals = (
+        subtitle and "{auc_interval}" in str(labels.subtitle) and wording.short("{auc_interval}").strip(" /")
+    )
+    assumption = wording.short("{independence}") if draws_intervals or quotes_intervals else ""
+    footnotes = [footnote, "" if assumption in footnote else assumption, study.outcome.footnote(study.targets)]
     place = section.label if section.name and (section.event or section.slice) else ""
     return Heading(
-        f"{title} ({place})" if title and place else title or place,
-        wording.subtitle(labels.subtitle or "", is_small=size is not None and min(size) < _SMALL_INCHES),
-        " ".join(dict.fromkeys(filter(None, footnotes))),
+        f"{title} ({place})" if title and place else title or place, subtitle, " ".join(filter(None, footnotes))
     )
 
 

@@ -146,6 +146,8 @@ def _midpoint(place: str, users: list[Mark], frames: FrameMaker) -> float | None
         )
     # One scale cannot diverge about several values.
     values: set[float | None] = {None if v is None else round(v, 12) for v in (p.value(place) for p in stacked.defined)}
+    if len(values) > 1:
+        frames.notes.append(f"The colours do not diverge, since {quoted(place)} is not the same in each panel.")
     return values.pop() if len(values) == 1 else None
 
 

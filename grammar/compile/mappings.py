@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ..common import words
 from ..diagnostics.grouping import with_facets
 from ..errors import SpecError, quoted
 from ..figure import X_AESTHETICS, Y_AESTHETICS
@@ -58,6 +59,8 @@ class MappedPlot:
     """The name of each factor's column."""
     all_events: bool
     """Whether one figure covers all the classes."""
+    worded: list[str]
+    """The values that its title, subtitle and caption name."""
 
     @property
     def layers(self) -> list[MappedLayer]:
@@ -78,7 +81,9 @@ def map_plot(plot: PlotSpec, models: list[str], study: Study) -> MappedPlot:
         if layer.call:
             own_values = calls.setdefault(layer.call, [])
             own_values += [name for name in _values_of_each_row(layer, study) if name not in own_values]
-    return MappedPlot(grid, calls, _key_columns(calls), all_events)
+    templates = (plot.title, panels[0][0].labels.subtitle, plot.caption)
+    worded = [name for template in templates for name, _ in words.fields(template or "")]
+    return MappedPlot(grid, calls, _key_columns(calls), all_events, worded)
 
 
 @dataclass(frozen=True)
@@ -202,6 +207,7 @@ def _is_added(name: str) -> bool:
 def _key_columns(calls: dict[StatCall, list[str]]) -> dict[Factor, str]:
     """A field keeps its name, unless one of the stats has a column of that name."""
     taken = {"unit", *(name for call, own in calls.items() for name in (*call.stat.own_columns(), *own))}
+    taken |= {f"{name}_label" for call in calls for name in call.stat.drawn_as.values()}
     names: dict[Factor, str] = {}
     for factor in sorted({factor: None for call in calls for factor in call.factors}, key=lambda f: f.role == "field"):
         name = factor.name

@@ -6,8 +6,9 @@ from typing import Literal
 
 from ..common import words
 from ..diagnostics.base import Diagnostic
-from ..diagnostics.grouping import KEY_NAMES
+from ..diagnostics.grouping import KEY_NAMES, column_named
 from ..errors import Location, SpecError, choices, listing, quoted
+from ..spec.cutting import CutOptions
 from ..spec.diagnostic import PlotSpec
 from ..spec.layers import FacetSpec, FieldRef, LayerSpec, StatSpec
 from ..spec.options import walk
@@ -85,21 +86,32 @@ def meaning_of(name: str | FieldRef, stat: Stat, study: Study) -> Meaning | Fact
 
 
 def no_such_field(name: str, study: Study) -> SpecError:
-    return SpecError(f"the data has no column {quoted(name)}. {choices(name, study.column_names, 'Its columns are')}")
+    labelled = [column for column, options in study.spec.fields.items() if options.label == name]
+    if labelled:
+        advice = f"That is the label of {quoted(labelled[0])}, and a mapping takes the column's own name."
+    elif "~" in name:
+        advice = "A grid of facets is written `facet: {rows: one, cols: other}`."
+    else:
+        advice = choices(name, study.column_names, "Its columns are")
+    return SpecError(f"the data has no column {quoted(name)}. {advice}")
+
+
+def _cutting(name: str | FieldRef) -> CutOptions:
+    return name.only(CutOptions) if isinstance(name, FieldRef) else CutOptions()
 
 
 def field_factor(name: str | FieldRef, study: Study) -> Factor | None:
     """`outcome` parts events from the rest. So does the outcome's own column, if it says no more than that."""
     outcome = Factor("outcome", study.labels.name if study.labels else study.spec.outcome.column)
-    column = name.field if isinstance(name, FieldRef) else name
-    if name == "outcome" and study.targets[0].event is not None:
+    column = column_named(name)
+    if name == "outcome" and study.outcome.has_events:
         return outcome
     if name == "outcome" and not study.has_column(column):
         column = study.spec.outcome.column
     if study.two_labels and study.is_outcome(column):
         return outcome
     if column in study.fields:
-        return Factor("field", study.fields[column].name)
+        return Factor("field", study.fields[column].name, _cutting(name))
     if study.has_column(column):
         # Why it could not be read is already among the problems.
         raise SpecError([])
@@ -121,9 +133,9 @@ def fields_mapped(spec: Spec) -> list[Mention]:
             names += _shared_by_layers(diagnostic, at)
         for place, name in names:
             if name not in KEY_NAMES:
-                found.append(Mention(name.field if isinstance(name, FieldRef) else name, place))
+                found.append(Mention(column_named(name), place, _cutting(name)))
             if name == "outcome":
-                found.append(Mention(spec.outcome.column, place))
+                found.append(Mention(spec.outcome.column, place, CutOptions()))
     return found
 
 

@@ -1,22 +1,23 @@
 """One panel: its layers, facets, axes and legends, and then their fit to a size."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..common import lettering
 from ..errors import SpecError
 from ..figure import BASE_POINTS, TICK_POINTS, Axis, Frame, Kind, Legend, Panel
 from ..spec.scales import Scale
 from . import scales
-from .bind import Mark, bind, rows_in, stat_rows, with_shared_frames
+from .bind import Mark, bind, rows_in, stat_rows
 from .crop import Cropper
 from .facets import FacetGrid, facet_grid, strip_inches
 from .frames import FrameMaker
 from .legends import height_under, legends_of, size_beside
 from .mappings import MappedPanel
-from .ranges import AESTHETICS, reach, with_bent_lines, with_lines_in_view
+from .ranges import reach, with_bent_lines, with_lines_in_view
 from .repel import repelled
 from .series import arranged, series_columns
+from .sharing import with_shared_frames
 
 SMALLEST = 0.4
 """Inches of a facet's plotting area."""
@@ -137,7 +138,7 @@ def draft_of(panel: MappedPanel, frames: FrameMaker) -> Draft | None:
         if kind == "discrete":
             marks = scales.with_chosen_levels(marks, axis, options[axis], notes)
     frame, mapping = _plots_own(marks, panel, frames)
-    marks = arranged(marks, kinds)
+    marks = arranged(marks, kinds, notes)
     grid = facet_grid(panel, marks, kinds)
     if set(kinds.values()) == {"continuous"}:
         marks = with_bent_lines(with_lines_in_view(marks, spec.scales), options["x"].transform, options["y"].transform)
@@ -152,8 +153,7 @@ def draft_of(panel: MappedPanel, frames: FrameMaker) -> Draft | None:
         )
         for axis, kind in kinds.items()
     }
-    frame, marks = with_shared_frames(frame, marks)
-    _order_levels_as_drawn([frame, *(mark.layer.frame for mark in marks if mark.layer.frame)], marks, axes)
+    frame, marks = with_shared_frames(frame, marks, axes)
     title = None if spec.labels.color is None else frames.wording.short(spec.labels.color)
     return Draft(frame, mapping, marks, axes, legends_of(marks, spec.scales.color, title, frames), grid)
 
@@ -189,14 +189,3 @@ def _plots_own(marks: list[Mark], panel: MappedPanel, frames: FrameMaker) -> tup
     }
     looks = {a: name for a, name in main.layer.mapping.items() if a in ("color", "fill") and name in frame.table}
     return frame, places | looks
-
-
-def _order_levels_as_drawn(frames: list[Frame], marks: list[Mark], axes: dict[str, Axis]) -> None:
-    """Gives each column on an axis of levels that axis's order, in every frame that has it."""
-    for name, axis in axes.items():
-        columns = {mark.layer.mapping[a] for mark in marks for a in AESTHETICS[name] if a in mark.layer.mapping}
-        for frame in frames if axis.kind == "discrete" else ():
-            for column in columns & frame.variables.keys():
-                own = frame.variables[column]
-                if own.kind == "discrete":
-                    frame.variables[column] = replace(own, levels=tuple(dict.fromkeys([*axis.levels, *own.levels])))

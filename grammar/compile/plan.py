@@ -18,7 +18,7 @@ from ..study.study import ModelFacts, Study
 from .mappings import MappedPlot, map_plot
 from .meanings import as_stat
 from .scopes import models_in, slices_in
-from .validation import check_levels, check_names, check_scales
+from .validation import check_levels, check_names, check_scales, shadowed_columns
 
 
 @dataclass(frozen=True)
@@ -144,6 +144,7 @@ def _expand(diagnostic: Diagnostic, at: Location, splitter: Splitter) -> list[Pl
         for name, model in chosen.items()
         if not any(name in models for models in served)
     ]
+    notes += shadowed_columns(diagnostic, study)
     planned = []
     for plot, models in zip(plots, served, strict=True):
         item = Planned(plot, map_plot(plot, models, study), diagnostic, at, models, slices, notes)

@@ -1,16 +1,18 @@
 """A panel's axes: their kinds, titles, levels and labels. Ranges and ticks are left to the backend."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
 from ..common import lettering
 from ..common.tables import take
-from ..common.words import Format, exact, show
+from ..common.words import Format, show
 from ..errors import SpecError, listing
 from ..figure import BASE_POINTS, TICK_POINTS, Axis, Kind, Variable
 from ..spec.options import number_at
 from ..spec.scales import Scale
+from ..study.cuts import MISSING, OTHER
 from .bind import Mark
 from .captions import Wording
 from .facets import Cell, rows_of
@@ -44,22 +46,31 @@ def with_constants_placed(marks: list[Mark], axis: str, kind: Kind, notes: list[
     levels = levels_of(marks, axis)
     found = []
     for mark in marks:
-        constants = dict(mark.layer.constants)
-        for name in constants.keys() & AESTHETICS[axis]:
-            place = str(constants[name])
-            number = None if place in levels else number_at(place)
+        typed = {name: str(place) for name, place in mark.layer.constants.items() if name in AESTHETICS[axis]}
+        placed: dict[str, float | str] = {}
+        for name, place in typed.items():
+            number = None if place in levels else number_at(place, mark.spec.may_be_infinite(name))
             if number is None and kind != "discrete":
                 raise not_a_number(name, place)
-            constants[name] = place if number is None else float(number)
-        numbers = [own for name in AESTHETICS[axis] if isinstance(own := constants.get(name), float)]
-        if kind == "discrete" and numbers and all(not 0 <= number <= len(levels) + 1 for number in numbers):
+            placed[name] = place if number is None else float(number)
+        if kind == "discrete" and (
+            lost := [typed[name] for name in placed if not _counts_levels(placed[name], levels)]
+        ):
             notes.append(
-                f"A {mark.layer.geom} at {exact(numbers[0])} is left out: the {axis} axis holds levels, which a number "
-                f"counts from 1. To mark a level, name it: {listing(levels, 6)}."
+                f"A {mark.layer.geom} at {lost[0]} is left out: the {axis} axis holds levels. Name one, or "
+                f"stand between the first two with 1.5. It has {listing(levels, 6)}."
             )
         else:
-            found.append(mark.changed(constants=constants))
+            found.append(mark.changed(constants=mark.layer.constants | placed))
     return found
+
+
+def _counts_levels(place: float | str, levels: tuple[str, ...]) -> bool:
+    """Where the levels are themselves numbers or ranges, a whole number was surely meant as a value."""
+    if isinstance(place, str) or np.isinf(place):
+        return True
+    are_numbers = all(re.search(r"\d", level) for level in levels if level not in (OTHER, MISSING))
+    return 0 <= place <= len(levels) + 1 and not (are_numbers and place.is_integer())
 
 
 def levels_of(marks: list[Mark], axis: str, cell: Cell | None = None) -> tuple[str, ...]:

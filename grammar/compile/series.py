@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..common.tables import Array, codes, is_text, take, texts
-from ..errors import SpecError
+from ..errors import SpecError, quoted
 from ..figure import Frame, Kind, Layer, Position, Variable
 from ..spec.geoms import JOINED
 from .bind import LOOKS, PLACES, Mark, rows_in
@@ -18,13 +18,56 @@ _USUAL_WIDTH = 0.5
 _OVERLAPPING_ALPHA = 0.5
 
 
-def arranged(marks: list[Mark], kinds: dict[str, Kind]) -> list[Mark]:
+def arranged(marks: list[Mark], kinds: dict[str, Kind], notes: list[str]) -> list[Mark]:
     """The marks with their orientation, groups, positions and widths."""
     marks = [mark.changed(horizontal=_is_horizontal(mark, kinds)) for mark in marks]
     bars = next((mark for mark in marks if mark.layer.geom in _DODGED_BY_DEFAULT), None)
+    for mark in marks:
+        _refuse_hidden_rows(mark, kinds)
+        notes += _notes_on(mark)
     marks = [_positioned(mark, kinds, bars) for mark in marks]
     _require_one_orientation([mark.layer for mark in marks])
     return marks
+
+
+def _refuse_hidden_rows(mark: Mark, kinds: dict[str, Kind]) -> None:
+    """Of several bars or tiles at one level, a reader would see one and take it for all."""
+    layer, along = mark.layer, "y" if mark.layer.horizontal else "x"
+    if layer.frame is None or mark.spec.position in ("stack", "fill") or kinds[along] != "discrete":
+        return
+    if layer.geom == "tile":
+        columns = [*mark.strips.values(), *(layer.mapping[axis] for axis in "xy" if axis in layer.mapping)]
+        places = codes(zip(*(layer.frame.table[name].tolist() for name in columns), strict=True))[1]
+        advice = "Give each model, or each level of another field, a `facet`."
+    elif layer.geom in ("col", "line", "area") and along in layer.mapping:
+        places = series_numbers(mark, (layer.mapping[along],))
+        advice = "For one number at each level, use the stat `metric`, as in `{metric: n}`."
+    else:
+        return
+    if len(np.unique(places)) < len(places):
+        raise SpecError(
+            f"several rows of {quoted(layer.frame.name)} would be drawn at one place by `{layer.geom}`. {advice}"
+        )
+
+
+def _notes_on(mark: Mark) -> list[str]:
+    frame, notes = mark.layer.frame, []
+    if frame is None or mark.layer.geom in ("blank", "text"):
+        return []
+    drawn = [frame.table[name] for name in (*mark.layer.mapping.values(), *mark.strips.values())]
+    if mark.layer.geom == "boxplot" or mark.layer.geom == "col":
+        models = frame.table.get("model")
+        if models is not None and _varies(models) and not any(np.array_equal(models, column) for column in drawn):
+            notes.append(
+                "The models stand side by side in their order, with no key. Map `model` to `fill` or a `facet`."
+            )
+    rising = mark.variable("x" if mark.layer.horizontal else "y")
+    is_piled = mark.spec.position in ("stack", "fill") and any(name in mark.keys for name in series_columns(mark))
+    if is_piled and rising and rising.format == "percent":
+        notes.append(
+            "Each group's percentages are of its own rows, so a stack is no share of the whole. Stack `n` for that."
+        )
+    return notes
 
 
 def _require_one_orientation(layers: list[Layer]) -> None:
@@ -175,6 +218,10 @@ def _grouped(mark: Mark) -> Mark:
     implied = _discrete_columns(mark, (*LOOKS, *PLACES) if mark.layer.geom in JOINED else LOOKS)
     if frame is None or set(wanted) == set(implied):
         return mark.changed(mapping={a: name for a, name in mark.layer.mapping.items() if a != "group"})
+    along = mark.layer.mapping.get("y" if mark.layer.horizontal else "x")
+    if mark.layer.geom == "boxplot" and along and frame.variables[along].kind == "discrete":
+        # ggplot2 draws one box for each group.
+        wanted = [along, *wanted]
     if len(wanted) == 1:
         return mark.changed(mapping=mark.layer.mapping | {"group": wanted[0]})
     rows = zip(*(frame.table[name].tolist() for name in wanted), strict=True)

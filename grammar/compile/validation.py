@@ -3,7 +3,7 @@
 from .. import limits
 from ..common import words
 from ..diagnostics.base import Diagnostic
-from ..diagnostics.grouping import KEY_NAMES
+from ..diagnostics.grouping import KEY_NAMES, column_named
 from ..errors import Location, Problems, SpecError, choices, listing, quoted
 from ..figure import X_AESTHETICS, Y_AESTHETICS
 from ..spec.diagnostic import PlotSpec
@@ -40,10 +40,23 @@ def check_names(diagnostic: Diagnostic, plots: list[PlotSpec], study: Study, at:
     problems.check()
 
 
+def shadowed_columns(diagnostic: Diagnostic, study: Study) -> list[str]:
+    """Notes for where the user's own `model`, `event` or `slice` could have meant a column of that name."""
+    names = [name for _, name in diagnostic.mapped()]
+    for _, value in walk(diagnostic):
+        if isinstance(value, LayerSpec | FacetSpec):
+            names += value.aes.values() if isinstance(value, LayerSpec) else value.names
+    return [
+        f"`{name}` stands for the report's own {name}s here. For the data's column, write `{{field: {name}}}`."
+        for name in KEY_NAMES
+        if name in [*names, diagnostic.color] and study.has_column(name)
+    ]
+
+
 def _check_shared_name(name: str | FieldRef, stats: list[Stat], study: Study) -> None:
     is_given = any(name in stat.own_columns() or name in stat.values for stat in stats)
     if name not in KEY_NAMES and not is_given and name not in COMMON and not field_factor(name, study):
-        raise no_such_field(name.field if isinstance(name, FieldRef) else name, study)
+        raise no_such_field(column_named(name), study)
 
 
 def _check_template(template: str, stats: list[Stat]) -> None:
@@ -72,7 +85,10 @@ def check_scales(plot: MappedPlot, diagnostic: Diagnostic, at: Location) -> None
 
 
 def mixed_axis(axis: str) -> SpecError:
-    return SpecError(f"the {axis} axis would hold both levels and numbers. Give each kind a panel of its own.")
+    return SpecError(
+        f"the {axis} axis would hold both levels and numbers. A mapped field is cut into levels, and a "
+        "stat's numbers are of the score and the outcome."
+    )
 
 
 def _holds_levels(layer: MappedLayer, aesthetic: str) -> bool | None:
@@ -91,7 +107,7 @@ def _check_axis(panel: MappedPanel, axis: str, aesthetics: tuple[str, ...], leve
         raise SpecError(message, *((*at, key) if at else ()))
     for layer in panel.layers:
         for name, place in layer.spec.constants().items():
-            if name in aesthetics and not levels and number_at(str(place)) is None:
+            if name in aesthetics and not levels and number_at(str(place), layer.spec.may_be_infinite(name)) is None:
                 raise not_a_number(name, str(place))
 
 
@@ -101,14 +117,13 @@ def not_a_number(name: str, place: str) -> SpecError:
 
 def check_levels(plot: MappedPlot, splitter: Splitter) -> None:
     """Cuts each mapped field, which refuses an identifier, and finds those with too many levels to tell apart."""
-    target = splitter.study.targets[0]
     for panel in (panel for row in plot.grid for panel in row):
         facets = panel.spec.facet.names if panel.spec.facet else []
         for layer in panel.layers:
             colors = [layer.spec.aes.get("color"), layer.spec.aes.get("fill")]
             for name, factor in layer.meanings.items():
                 if isinstance(factor, Factor) and factor.role == "field":
-                    count = len(splitter.division(factor, target).levels)
+                    count = len(splitter.field_division(factor).levels)
                     if name in colors and count > limits.COLORS:
                         raise too_many_levels(factor.name, count, "color", limits.COLORS)
                     if name in facets and count > limits.FACETS:

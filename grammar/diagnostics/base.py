@@ -31,6 +31,10 @@ class Diagnostic(DiagnosticSpec):
         found: list[tuple[Location, str | FieldRef]] = [(("color",), self.color)] if self.color is not None else []
         return found + [(("facet",), name) for name in (self.facet.names if self.facet else ())]
 
+    def has_colored(self, recipe: Recipe) -> bool:
+        """Whether this recipe has put `color` in its place itself."""
+        return False
+
     def stat(self, kind: type[S], **options: object) -> S:
         """A stat with those of this diagnostic's options that it shares, and then `options`."""
         general = DiagnosticSpec.key_names()
@@ -63,7 +67,7 @@ class Diagnostic(DiagnosticSpec):
     def _split(self, recipe: Recipe, study: Study) -> Recipe:
         if self.facet:
             recipe = faceted(recipe, self.facet, study)
-        if self.color is not None:
+        if self.color is not None and not self.has_colored(recipe):
             recipe = colored(recipe, field_first(self.color, study), study)
         return recipe
 

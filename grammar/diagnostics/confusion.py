@@ -15,7 +15,7 @@ class Confusion(Diagnostic, ConfusionOptions):
 
     def recipes(self, study: Study) -> list[Recipe]:
         stat, cell = self.stat(ConfusionStat), {"x": "predicted", "y": "actual"}
-        recipe = {
+        recipe: Recipe = {
             "title": "Confusion matrix",
             "caption": "Selecting scores of {at} {or_beyond} catches {recall} of {events_noun}, along with "
             "{false_alarms} of the rest.",
@@ -29,6 +29,9 @@ class Confusion(Diagnostic, ConfusionOptions):
         if stat.covers_all_events(study):
             recipe["caption"] = "The likeliest class is the right one for {right} of {share_noun}."
             recipe["labels"] = {"subtitle": "The prediction is the likeliest class"}
+        elif len(study.targets) > 1 and (self.facet or self.color is not None):
+            # Each class has labels of its own.
+            recipe["facet"] = recipe.get("facet", {}) | {"scales": "free"}
         if study.outcome.weighted:
             recipe["labels"]["footnote"] = "Counts are of rows; shares use the weights."
         return [recipe]

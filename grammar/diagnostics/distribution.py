@@ -14,8 +14,9 @@ class Distribution(Diagnostic, DensityOptions):
     guide = "Each curve has the same area, however many rows it stands for. The less two overlap, the more they differ."
 
     def recipes(self, study: Study) -> list[Recipe]:
-        stat, place = self.stat(DensityStat), {"x": "score", "y": "density"}
-        if self.color is None and study.targets[0].event is not None:
+        stat = self.stat(DensityStat, **({"log": True} if self.scales.x.transform == "log10" else {}))
+        place = {"x": "score", "y": "density"}
+        if self.color is None and study.outcome.has_events:
             layers = [
                 layer(stat, "area", place | {"fill": "outcome"}, alpha=0.25),
                 layer(stat, "line", place | {"color": "outcome"}, linewidth=0.7),
@@ -25,12 +26,16 @@ class Distribution(Diagnostic, DensityOptions):
         if self.color is not None:
             # Many fills would run together.
             del layers[0]
+        facet = facet_by_model(study)
+        if not study.calibrated and facet:
+            # A density's height depends on the scale of the score, as its width does.
+            facet["facet"]["scales"] = "free"
         return [
             {
                 "title": "Distribution of the score",
                 "caption": "The median score is {median}, and the middle half of {share_noun} score from "
                 "{lower_quartile} to {upper_quartile}.",
                 "layers": layers,
-                **facet_by_model(study, along_score=True),
+                **facet,
             }
         ]

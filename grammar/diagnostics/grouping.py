@@ -3,17 +3,30 @@
 from collections.abc import Callable
 from typing import Any
 
+from ..spec.cutting import CutOptions
 from ..spec.geoms import LINES, RULES
 from ..spec.layers import FacetSpec, FieldRef
 from ..study.study import Study
 
 Recipe = dict[str, Any]
 """The options of a `plot`, of a panel or of a layer, as a spec would have them."""
-Name = str | dict[str, str]
+Name = str | dict[str, Any]
 """What a mapping names, as a spec would have it."""
 
 KEY_NAMES = ("model", "event", "slice")
 _SEE_THROUGH = 0.25
+
+
+def column_named(name: str | FieldRef) -> str:
+    return name.field if isinstance(name, FieldRef) else name
+
+
+def cut_by(name: str | FieldRef, options: CutOptions) -> str | FieldRef:
+    """The name with a diagnostic's own options for cutting, wherever it has none itself."""
+    if not options.model_fields_set or name in KEY_NAMES:
+        return name
+    own = name if isinstance(name, FieldRef) else FieldRef(field=name)
+    return own.over(options)
 
 
 def field_first(name: str | FieldRef, study: Study) -> Name:

@@ -2,10 +2,11 @@
 
 from ..common import colors
 from ..spec.diagnostic import DiagnosticSpec
+from ..spec.layers import FieldRef
 from ..stats.base import Stat
 from ..stats.curves import DEPTH
 from ..study.study import Study
-from .grouping import Recipe, field_first
+from .grouping import Recipe, column_named, field_first
 
 DIAGONAL: Recipe = {"geom": "abline", "color": colors.GUIDE}
 OVERALL = "{n} {rows_noun}; {outcome_mean} actual; {score_mean} predicted"
@@ -22,6 +23,20 @@ def layer(stat: Stat | str, geom: str, aes: Recipe, **constants: object) -> Reci
 
 def level_line(y: float) -> Recipe:
     return {"geom": "hline", "yintercept": y, "color": colors.GUIDE}
+
+
+def neutral_line(metric: str, geom: str) -> list[Recipe]:
+    """A line at no bias or no difference, for the metrics that are read against one."""
+    value = {"actual_over_expected": 1, "auc_difference": 0}.get(metric)
+    place = "xintercept" if geom == "vline" else "yintercept"
+    return [] if value is None else [{"geom": geom, place: value, "color": colors.GUIDE}]
+
+
+def label_of(name: str | FieldRef, study: Study) -> str:
+    """What a title calls a field, or `model`, `event` or `slice`."""
+    if name == "slice" and len(study.spec.slices) == 1:
+        return study.spec.label_of(study.spec.slices[0].by)
+    return study.outcome.label if name == "event" else study.spec.label_of(column_named(name))
 
 
 def model_line(stat: Stat | str, x: str, y: str, geom: str = "path", **constants: object) -> Recipe:

@@ -18,7 +18,7 @@ class Roc(Diagnostic):
                 "title": "ROC curve",
                 "caption": "Picked at random, one of the {events_noun} outranks one of the rest {auc:percent} "
                 "of the time; chance would give 50%.",
-                "labels": {"subtitle": "AUC {auc}{auc_interval}", "footnote": "{independence}"},
+                "labels": {"subtitle": "AUC {auc}{auc_interval}"},
                 "layers": [DIAGONAL, model_line("roc", "fpr", "tpr")],
             }
         ]

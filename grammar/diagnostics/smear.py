@@ -43,7 +43,7 @@ class Smear(Diagnostic, DotOptions):
         if study.calibrated and self.color is None and not self.facet:
             recipe["labels"]["subtitle"] += " Orange line: the overall rate, {base_rate}."
         elif study.calibrated:
-            recipe["labels"]["subtitle"] = "Upright lines: each group's overall rate; {each_dot}"
+            recipe["labels"]["subtitle"] = "{each_dot}; Upright lines: each group's overall rate"
         if self.mark:
             marks = CutoffsStat(at=self.mark)
             text = {

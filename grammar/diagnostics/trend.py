@@ -10,7 +10,7 @@ from ..stats.periods import PeriodsStat, TrendOptions
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import BY_MODEL, layer, model_line
+from .parts import BY_MODEL, layer, model_line, neutral_line
 
 _BAND = {"x": "position", "ymin": "low", "ymax": "high"}
 
@@ -61,5 +61,5 @@ def _of_metric(stat: PeriodsStat, metric: str, study: Study) -> Recipe:
         "title": f"{title}, along {{field}}",
         "caption": f"{title} {{span}}.",
         "guide": "Each point is measured on its own rows alone. Small swings are usual; a steady slide is drift.",
-        "layers": layers,
+        "layers": [*neutral_line(metric, "hline"), *layers],
     }

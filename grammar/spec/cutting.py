@@ -28,8 +28,8 @@ class PoolOptions(Options):
     min_rows: int | None = Field(
         default=None,
         ge=1,
-        description="Levels with fewer rows are pooled as `(other)`. By default 5 for text, and 1 for rating grades "
-        "and numbers.",
+        description="Levels or ranges with fewer rows are pooled as `(other)`. By default 5 for text, and 1 for "
+        "rating grades and numbers.",
     )
 
 

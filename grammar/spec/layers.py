@@ -8,6 +8,7 @@ from .. import registry
 from ..common import words
 from ..errors import choices, listing, quoted
 from ..figure import Linetype, Position, Shape
+from .cutting import CutOptions
 from .geoms import RULES
 from .options import Label, Many, Named, Options, Place, check_template, chooser
 from .scales import Color, Labels, Scales
@@ -21,8 +22,8 @@ _INSTEAD = {
 _ANY_GEOM = ("stat", "geom", "aes", "keep", "fit", "position")
 
 
-class FieldRef(Options):
-    """A field of the data, even where the stat has a column of that name."""
+class FieldRef(CutOptions):
+    """A field of the data, even where the stat has a column of that name. It may be cut in a way of its own."""
 
     field: Label = Field(description="The column's name.")
 
@@ -57,7 +58,7 @@ class StatSpec(Named):
     """For a geom, the ways to map what a layer leaves out. The first that completes the layer is taken."""
 
 
-_FIELD_SCHEMA = {"type": "object", "properties": {"field": {}}, "required": ["field"], "additionalProperties": False}
+_FIELD_SCHEMA = {"type": "object", "properties": {"field": {}}, "required": ["field"]}
 Ref = Annotated[
     str | FieldRef,
     PlainValidator(_reference),
@@ -165,6 +166,10 @@ class LayerSpec(Options):
         ways = " or ".join(listing(way.split()) for way in rule.needs)
         raise ValueError(f"{quoted(self.geom)} needs {ways}, under `aes` or as constants.")
 
+    def may_be_infinite(self, aesthetic: str) -> bool:
+        """An infinite side of a rectangle or an interval is the panel's edge."""
+        return aesthetic[1:] in ("min", "max") and self.geom != "boxplot"
+
     def constants(self) -> dict[str, float | str]:
         """The positions, and the label, that are the same in every row."""
         defaults = {"intercept": 0.0, "slope": 1.0} if self.geom == "abline" else {}
@@ -187,7 +192,7 @@ class FacetSpec(Options):
     @model_validator(mode="before")
     @classmethod
     def _bare_field(cls, value: Any) -> Any:
-        return {"by": value} if isinstance(value, dict) and set(value) == {"field"} else value
+        return {"by": value} if isinstance(value, dict) and "field" in value else value
 
     @model_validator(mode="after")
     def _wrap_or_grid(self) -> Self:

@@ -73,6 +73,10 @@ class Options(BaseModel):
     def __hash__(self) -> int:
         return hash((type(self), repr(self.__dict__)))
 
+    def __eq__(self, other: object) -> bool:
+        """A default that was typed is not the same as one left out, since it overrides `fields`."""
+        return isinstance(other, Options) and self.model_fields_set == other.model_fields_set and super().__eq__(other)
+
     def only(self, kind: type[OptionsT]) -> OptionsT:
         """Those of these options that a base class declares."""
         own = {name: getattr(self, name) for name in kind.model_fields}
@@ -127,8 +131,10 @@ def _as_text(value: Any) -> Any:
     return repr(value) if isinstance(value, int | float) else value
 
 
-def number_at(place: str) -> float | None:
+def number_at(place: str, infinite: bool = False) -> float | None:
     """A place on an axis of numbers, or of dates, which counts days from 1970. None if it is neither."""
+    if infinite and re.fullmatch(r"[-+]?\.?inf", place, re.IGNORECASE):
+        return float(place.replace(".", ""))
     try:
         if re.fullmatch(r"\d{4}-\d\d-\d\d", place):
             return (datetime.date.fromisoformat(place) - words.to_date(0)).days

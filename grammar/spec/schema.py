@@ -39,7 +39,7 @@ def schema() -> dict[str, Any]:
         properties |= {other: properties[key] for other, key in kind.synonyms.items() if key in properties}
         if kind.shorthand and definition:
             definitions[kind.__name__] = {"anyOf": [{"type": ["string", "number", "array"]}, definition]}
-    definitions["FacetSpec"]["anyOf"].append({"type": "object", "required": ["field"], "maxProperties": 1})
+    definitions["FacetSpec"]["anyOf"].append({"type": "object", "required": ["field"]})
     definitions["Scale"]["properties"]["transform"]["enum"].append("log")
     root = definitions.pop("Spec")
     written: dict[str, Any] = _as_typed(

@@ -1,5 +1,6 @@
 """What a stat is: options as fields, and one function from a group to a table."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, Self
 
@@ -8,6 +9,7 @@ from ..common.words import Format
 from ..engines.requests import Key
 from ..results import Metric
 from ..spec.layers import StatSpec
+from ..study.cuts import Segments, shared_order
 from ..study.group import Group
 from ..study.outcomes import Trait
 from ..study.study import Study
@@ -71,6 +73,10 @@ class Stat(StatSpec):
         """`needs`, unless the options change them."""
         return self.needs
 
+    def shows_outcomes(self) -> bool:
+        """If it does, it is not run on a cell so small that it would give away one row's outcome."""
+        return True
+
     def check(self, study: Study) -> None:
         """Raises `SpecError` if the options do not suit the data."""
 
@@ -103,13 +109,24 @@ class Stat(StatSpec):
         return [result for _, result in results]
 
 
-def noting_differences(results: list[tuple[str, StatResult]], value: str, note: str) -> list[StatResult]:
+def noting_differences(
+    results: list[tuple[str, StatResult]], choice: Callable[[StatResult], Hashable], note: str
+) -> list[StatResult]:
     """For `across`: the results, with a note if each group chose for itself something that they should share."""
-    if len({result.values[value] for _, result in results}) == 1:
+    if len({choice(result) for _, result in results}) == 1:
         return [result for _, result in results]
     return [replace(result, notes=[*result.notes, note]) for _, result in results]
 
 
+def in_one_order(results: list[StatResult], whole: Segments, *columns: str) -> list[StatResult]:
+    """For `across`: the results, with one order for the segments that these columns name."""
+    order = shared_order({label for result in results for label in result.table[columns[0]]}, whole)
+    if order is None:
+        return results
+    return [replace(result, levels=dict.fromkeys(columns, order)) for result in results]
+
+
+OWN_SAMPLES = "Each group is sampled at a rate of its own, so the mix of points does not show the groups' sizes."
 ROWS = Col("Number of {rows_noun}", "comma")
 EVENTS = Col("Number of {events_noun}", "comma")
 WEIGHT = Col("Total weight", "comma")

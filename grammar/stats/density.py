@@ -45,9 +45,16 @@ class QuantilesStat(Stat):
     columns = box_columns("{score_name}") | {"middle": SCORE, "n": ROWS}
     default_aes = BOX_AES
 
+    def shows_outcomes(self) -> bool:
+        return False
+
     def compute(self, group: Group) -> StatResult:
-        numbers = with_whiskers(quartiles(group), group.ranking.key)
-        return StatResult(table_of(dict(zip(_BOX, numbers, strict=True)) | {"n": group.total["n"]}))
+        scores = group.rising.key
+        numbers = with_whiskers(quartiles(group), scores)
+        notes = (
+            ["Scores beyond the whiskers are not drawn."] if scores[0] < numbers[0] or scores[-1] > numbers[-1] else []
+        )
+        return StatResult(table_of(dict(zip(_BOX, numbers, strict=True)) | {"n": group.total["n"]}), notes=notes)
 
 
 class DensityOptions(Options):
@@ -66,42 +73,65 @@ class DensityStat(Stat, DensityOptions):
         "bandwidth": Col("The kernel's standard deviation"),
     }
     range: tuple[float, float] | None = Field(
-        default=None, description="Where the curve starts and ends, if that is beyond the scores."
+        default=None, description="Where the curve starts, ends and is reflected, if that is beyond the scores."
     )
+    log: bool = Field(default=False, description="The density of the score's logarithm, as a log axis needs.")
 
     @model_validator(mode="after")
     def _rising(self) -> Self:
         if self.range and self.range[0] >= self.range[1]:
             raise ValueError("`range` runs from low to high.")
+        if self.range and self.log and self.range[0] <= 0:
+            raise ValueError("with `log`, `range` must start above 0.")
         return self
 
+    def shows_outcomes(self) -> bool:
+        return False
+
     def on_shared_bins(self, wholes: list[Group]) -> Self:
-        ends = [self._ends(whole, self._bandwidth(whole)) for whole in wholes if len(whole.ranking) > 1]
-        return self.model_copy(update={"range": (float(np.min(ends)), float(np.max(ends)))}) if ends else self
+        ends = [self._ends(whole, self._bandwidth(whole)) for whole in wholes if not self._why_undefined(whole)]
+        if not ends:
+            return self
+        return self.model_copy(update={"range": tuple(self._scores(np.array([np.min(ends), np.max(ends)])).tolist())})
+
+    def _places(self, scores: Array) -> Array:
+        """Where scores lie on the scale that is smoothed."""
+        return np.log10(scores) if self.log else scores
+
+    def _scores(self, places: Array) -> Array:
+        return 10**places if self.log else places
+
+    def _why_undefined(self, group: Group) -> str | None:
+        if len(group.ranking) < 2:
+            return "Every row has the same score, so there is no density."
+        if self.log and group.rising.key[0] <= 0:
+            return "Some scores are 0 or less, so there is no density on a log scale."
+        return None
 
     def _bandwidth(self, group: Group) -> float:
         """R's `bw.nrd0`, on the effective number of rows."""
-        rising, size = group.rising, float(kish(group.total)[0])
-        mean, weight = group.total.score_mean[0], group.total["w"][0]
-        squares = sum(float(part["w"] @ (part.key - mean) ** 2) for part in rising.chunks())
+        rising, size, weight = group.rising, float(kish(group.total)[0]), group.total["w"][0]
+        mean = sum(float(part["w"] @ self._places(part.key)) for part in rising.chunks()) / weight
+        squares = sum(float(part["w"] @ (self._places(part.key) - mean) ** 2) for part in rising.chunks())
         deviation = np.sqrt(squares / weight * size / max(size - 1, 1))
-        lower, _, upper = quartiles(group)
+        lower, _, upper = self._places(quartiles(group))
         return float(self.adjust * 0.9 * (min(deviation, (upper - lower) / 1.34) or deviation) * size**-0.2)
 
     def _ends(self, group: Group, bandwidth: float) -> tuple[float, float]:
-        least, most = group.rising.key[[0, -1]].tolist()
+        least, most = self._places(group.rising.key[[0, -1]]).tolist()
         if self.range:
-            return min(self.range[0], least), max(self.range[1], most)
+            start, stop = self._places(np.array(self.range)).tolist()
+            return min(start, least), max(stop, most)
         start, stop = least - _TAIL * bandwidth, most + _TAIL * bandwidth
-        if least >= 0:
+        if least >= 0 and not self.log:
             start = max(start, 0)
         if group.model.calibrated and group.outcome.ceiling:
-            stop = min(stop, group.outcome.ceiling)
+            stop = min(stop, float(self._places(np.array(group.outcome.ceiling))))
         return start, stop
 
     def compute(self, group: Group) -> StatResult:
-        if len(group.ranking) < 2:
-            raise Undefined("Every row has the same score, so there is no density.")
+        if reason := self._why_undefined(group):
+            raise Undefined(reason)
         bandwidth, notes = self._bandwidth(group), []
         grid, step = np.linspace(*self._ends(group, bandwidth), _GRID, retstep=True)
         if not step > 0:
@@ -109,21 +139,21 @@ class DensityStat(Stat, DensityOptions):
         if bandwidth < step:
             bandwidth = float(step)
             notes.append("Most scores crowd into a small part of their range, so the density is smoothed more there.")
-        density = _smoothed(_binned(group.rising, grid), bandwidth / step) / step
+        density = _smoothed(self._binned(group.rising, grid), bandwidth / step) / step
         lower, median, upper = quartiles(group)
         values = {"median": median, "lower_quartile": lower, "upper_quartile": upper, "bandwidth": bandwidth}
-        return StatResult({"score": grid, "density": density, "count": density * group.total["w"][0]}, values, notes)
+        table = {"score": self._scores(grid), "density": density, "count": density * group.total["w"][0]}
+        return StatResult(table, values, notes)
 
-
-def _binned(rising: Tally, grid: Array) -> Array:
-    """Each grid point's share of the weight. A score is shared between the two points beside it."""
-    weights = np.zeros(len(grid))
-    for part in rising.chunks():
-        place = np.clip((part.key - grid[0]) / (grid[1] - grid[0]), 0, len(grid) - 1)
-        below = np.minimum(place.astype(np.intp), len(grid) - 2)
-        weights += np.bincount(below, part["w"] * (below + 1 - place), len(grid))
-        weights += np.bincount(below + 1, part["w"] * (place - below), len(grid))
-    return np.asarray(weights / weights.sum())
+    def _binned(self, rising: Tally, grid: Array) -> Array:
+        """Each grid point's share of the weight. A score is shared between the two points beside it."""
+        weights = np.zeros(len(grid))
+        for part in rising.chunks():
+            place = np.clip((self._places(part.key) - grid[0]) / (grid[1] - grid[0]), 0, len(grid) - 1)
+            below = np.minimum(place.astype(np.intp), len(grid) - 2)
+            weights += np.bincount(below, part["w"] * (below + 1 - place), len(grid))
+            weights += np.bincount(below + 1, part["w"] * (place - below), len(grid))
+        return np.asarray(weights / weights.sum())
 
 
 def _smoothed(shares: Array, width: float) -> Array:

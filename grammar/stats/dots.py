@@ -11,7 +11,7 @@ from ..spec.options import Options
 from ..study.group import Group
 from ..study.tally import Tally
 from . import ranks
-from .base import CAPTURE, SCORE, Col, Stat, StatResult
+from .base import CAPTURE, OWN_SAMPLES, SCORE, Col, Stat, StatResult, noting_differences
 from .curves import TOP, top_tenth
 
 
@@ -85,3 +85,6 @@ class DotsStat(Stat, DotOptions):
         return StatResult(
             stack(parts), values, notes, colors=colors.of_outcome(target.label, target.others), levels=levels
         )
+
+    def across(self, whole: Group, results: list[tuple[str, StatResult]]) -> list[StatResult]:
+        return noting_differences(results, lambda own: tuple(own.notes), OWN_SAMPLES)

@@ -66,6 +66,9 @@ class HistogramStat(Stat):
             raise ValueError("give either `bins`, or two or more `edges`.")
         return self
 
+    def shows_outcomes(self) -> bool:
+        return False
+
     def _edges(self, groups: list[Group]) -> Array:
         if self.edges:
             return np.array(self.edges)

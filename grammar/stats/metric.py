@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from pydantic import Field, field_validator
 
-from ..common.tables import Array, Table, ratio, table_of
+from ..common.tables import Array, Table, table_of
 from ..common.words import Format, attributed, number, plural, show
 from ..errors import choices, quoted
 from ..spec.options import Options
@@ -13,7 +13,7 @@ from ..study.cuts import written
 from ..study.group import Group
 from ..study.study import Study
 from .base import ROWS, Col, Need, Stat, StatResult
-from .metrics import METRICS, NEED_CALIBRATED, estimate, require_metric
+from .metrics import EVERY_REPORT, METRICS, NEED_CALIBRATED, WITHOUT_OUTCOMES, elsewhere, estimate, require_metric
 
 _NEUTRAL = {"actual_over_expected": 1.0, "auc": 0.5, "gini": 0.0, "auc_difference": 0.0}
 """The value that shows nothing: no bias, no ranking, no difference."""
@@ -27,7 +27,7 @@ _CLEAR, _CHANCE = "Beyond chance", "Within chance"
 
 def known_metric(name: str | None) -> str | None:
     if name is not None and name not in METRICS:
-        raise ValueError(f"unknown metric {quoted(name)}. {choices(name, METRICS)}")
+        raise ValueError(f"unknown metric {quoted(name)}. {choices(name, EVERY_REPORT)} {elsewhere(name)}".strip())
     return name
 
 
@@ -106,8 +106,9 @@ class MetricStat(Stat, MetricOptions):
         "high": Col("Interval, to"),
         "n": ROWS,
         "chance": Col("Gap from {neutral}", "text"),
+        "star": Col("A star, if the interval leaves the neutral value out", "text"),
     }
-    working = ("chance",)
+    working = ("chance", "star")
     values = {
         "whole": Col("The metric over all the groups together, in words", "text"),
         "span": Col("The lowest and the highest group, in words", "text"),
@@ -119,10 +120,13 @@ class MetricStat(Stat, MetricOptions):
     }
 
     def own_columns(self) -> dict[str, Col]:
-        return metric_columns(self.metric) | {"chance": self.columns["chance"]}
+        return metric_columns(self.metric) | {name: self.columns[name] for name in self.working}
 
     def own_needs(self) -> tuple[Need, ...]:
         return metric_needs(self.metric)
+
+    def shows_outcomes(self) -> bool:
+        return self.metric not in WITHOUT_OUTCOMES
 
     def check(self, study: Study) -> None:
         require_metric(self.metric, study)
@@ -147,9 +151,12 @@ class MetricStat(Stat, MetricOptions):
         if neutral is not None:
             clear = (low > neutral) | (high < neutral)
             values |= {"neutral": show(neutral, style), "gaps": _gaps(own, low, high, neutral, names, whole, style)}
+        verdicts = (
+            {"chance": _CLEAR, "star": "*"} if is_clear else {"chance": _CHANCE, "star": ""} for is_clear in clear
+        )
         return [
-            replace(result, table=result.table | table_of({"chance": _CLEAR if is_clear else _CHANCE}), values=values)
-            for (_, result), is_clear in zip(results, clear, strict=True)
+            replace(result, table=result.table | table_of(verdict), values=values)
+            for (_, result), verdict in zip(results, verdicts, strict=True)
         ]
 
 
@@ -161,8 +168,9 @@ def _gaps(own: Array, low: Array, high: Array, neutral: float, names: list[str],
         return "no group has enough rows for a margin of error"
     if not count:
         return f"no gap from {mark} is beyond the margin of error, in {plural(judged, 'group')}"
-    # The gap in margins of error on the neutral value's side.
-    margins = np.nan_to_num(ratio(neutral - own, np.where(neutral > own, high, low) - own))
+    # The gap in margins of error on the neutral value's side. An interval may have no width at all.
+    margin = np.abs(np.where(neutral > own, high, low) - own)
+    margins = np.nan_to_num(np.abs(neutral - own) / np.maximum(margin, 1e-12))
     clearest = int(np.argmax(margins.round(9)))
     return (
         f"the gap from {mark} is beyond the margin of error in {count} of {plural(judged, 'group')}, where luck alone "

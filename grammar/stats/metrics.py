@@ -49,6 +49,7 @@ METRIC_VALUES: dict[str, tuple[str, str]] = {name: (name, "value") for name in M
 }
 """The names by which mappings and templates take a metric, or an end of its interval."""
 NEED_CALIBRATED = ("actual_over_expected", "brier", "log_loss", "rmse", "mae", "r2")
+WITHOUT_OUTCOMES = ("n", "weight", "score_mean")
 _ENOUGH_TO_NARROW = 30
 
 
@@ -72,7 +73,15 @@ def metric_names(study: Study, challenger: bool) -> list[str]:
 def require_metric(name: str, study: Study) -> None:
     known = metric_names(study, study.several)
     if name not in known:
-        raise SpecError(f"this report has no metric {quoted(name)} to give for each group. {choices(name, known)}")
+        advice = f"{choices(name, known)} {elsewhere(name)}"
+        raise SpecError(f"this report has no metric {quoted(name)} to give for each group. {advice}".strip())
+
+
+def elsewhere(name: str) -> str:
+    """Where to find, for each group, a metric that one diagnostic adds."""
+    if name.startswith("psi"):
+        return "For the stability index of each level, use `stability` with `by`."
+    return "For each level's slope and intercept, use `calibration` with `color`." if "calibration" in name else ""
 
 
 def requests(study: Study) -> list[Request]:
@@ -155,7 +164,8 @@ def _actual_over_expected(group: Group, found: Measured) -> None:
         left += np.sum(fitted * (fitted * part["ww"] - 2 * part["wwd"]))
     enough = group.outcome.informative_rows(whole) >= _ENOUGH_TO_NARROW
     narrowing = float(ratio(left / weight**2, variance(whole)[0])) if enough and left > whole["wwdd"][0] * 1e-12 else 1
-    low, high, _ = group.intervals(whole, narrowing if narrowing > 0 else 1)
+    low, high, notes = group.intervals(whole, narrowing if narrowing > 0 else 1)
+    found.notes += notes
     found.put("actual_over_expected", mean / expected, *sorted([low[0] / expected, high[0] / expected]))
 
 
@@ -269,3 +279,5 @@ _FAMILIES: dict[str, Family] = {
     "lorenz_gini": _lorenz_gini,
     **dict.fromkeys(("auc_difference", "auc_difference_p"), _auc_difference),
 }
+EVERY_REPORT = tuple(_FAMILIES)
+"""The metrics that need no diagnostic."""

@@ -1,16 +1,19 @@
 """A field in order: dates, numbers, or levels such as the names of months."""
 
+from typing import Self
+
 import numpy as np
 from pydantic import Field, field_validator
 
 from ..common.tables import Array, table_of, take, texts
 from ..engines.requests import Key
+from ..errors import SpecError, quoted
 from ..spec.cutting import CutOptions, Period, PoolOptions
 from ..spec.options import DataColumn
-from ..study.cuts import Segments, cut, period_starts, present
+from ..study.cuts import MISSING, Segments, cut, period_starts, present
 from ..study.group import Group, per_group
 from ..study.study import Study
-from .base import Col, Need, Stat, StatResult, Unit, noting_differences
+from .base import Col, Need, Stat, StatResult, Unit, in_one_order, noting_differences
 from .means import MEANS, agreement, means
 from .metric import format_of, known_metric, metric_columns, metric_needs, metric_table, span
 from .metrics import METRICS, require_metric
@@ -75,7 +78,7 @@ class PeriodsStat(Stat, TrendOptions):
         values: dict[str, object] = {"field": field.label, "period_length": period}
         if self.metric:
             table, notes = metric_table(dict(zip(segments.labels, self.row_groups(group), strict=True)), self.metric)
-            labels = [segments.labels[row] for row in drawn]
+            labels = [segments.labels[row] if period else f"{field.label} {segments.labels[row]}" for row in drawn]
             values["span"] = span(table[self.metric][drawn], labels, format_of(group, METRICS[self.metric]))
         else:
             table, notes = means(group, segments.tally)
@@ -91,9 +94,25 @@ class PeriodsStat(Stat, TrendOptions):
         )
 
     def across(self, whole: Group, results: list[tuple[str, StatResult]]) -> list[StatResult]:
-        return noting_differences(
-            results, "period_length", "The groups have periods of different lengths. Give a `period`."
+        if len(results) == 1:
+            return super().across(whole, results)
+        segments, period = self._cut(whole)
+        found = noting_differences(
+            results,
+            # A group with no dates at all has no length to differ in.
+            lambda own: own.values["period_length"] if own.table["period"][0] != MISSING else period,
+            "The groups have periods of different lengths. Give a `period`.",
         )
+        return in_one_order(found, segments, "period", "position")
+
+    def on_shared_bins(self, wholes: list[Group]) -> Self:
+        segments, period = self._cut(wholes[0])
+        if period is None and segments.breaks is not None and not segments.field.options.edges:
+            raise SpecError(
+                f"stacked periods of {quoted(self.by)} need the same ranges in each group. Give it `edges` or a "
+                "`period` under `fields`, or use the stat `segments`."
+            )
+        return self.model_copy(update={"period": period})
 
 
 @per_group
@@ -127,6 +146,9 @@ def _positions(group: Group, segments: Segments, period: Period | None) -> tuple
         position[drawn] = segments.levels
     elif len(drawn):
         weights = segments.tally["w"][drawn]
-        medians = present(group.by(segments.field.key)).quantiles((np.cumsum(weights) - weights / 2) / weights.sum())
+        known = present(group.by(segments.field.key))
+        if segments.other >= 0:
+            known = known.take(np.flatnonzero(segments.assign(known.key) != segments.other))
+        medians = known.quantiles((np.cumsum(weights) - weights / 2) / weights.sum())
         position[drawn] = period_starts(medians, period) if period else medians
     return position, drawn

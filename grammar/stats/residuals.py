@@ -11,7 +11,7 @@ from ..spec.options import Options
 from ..study.cuts import by_value
 from ..study.group import Group, per_group
 from ..study.tally import Tally, collapse
-from .base import ROWS, SCORE, Col, Stat, StatResult
+from .base import OWN_SAMPLES, ROWS, SCORE, Col, Stat, StatResult, noting_differences
 
 _PERCENTILES = (10, 25, 50, 75, 90)
 _PREDICTED, _RESIDUAL = Col("Predicted {measure}", "score"), Col("Actual minus predicted", "outcome")
@@ -96,6 +96,9 @@ class PointsStat(Stat, PointOptions):
         score, outcome, how = _sampled(group, self.sample_size)
         return StatResult({"score": score, "outcome": outcome}, notes=[f"{how}."] if how else [])
 
+    def across(self, whole: Group, results: list[tuple[str, StatResult]]) -> list[StatResult]:
+        return noting_differences(results, lambda own: tuple(own.notes), OWN_SAMPLES)
+
 
 class ResidualPointsStat(Stat, PointOptions):
     """A seeded sample of rows, as score and outcome minus score."""
@@ -108,3 +111,6 @@ class ResidualPointsStat(Stat, PointOptions):
         score, outcome, how = _sampled(group, self.sample_size)
         notes = [f"{how}; the bands use every row."] if how else []
         return StatResult({"score": score, "residual": outcome - score}, notes=notes)
+
+    def across(self, whole: Group, results: list[tuple[str, StatResult]]) -> list[StatResult]:
+        return noting_differences(results, lambda own: tuple(own.notes), OWN_SAMPLES)

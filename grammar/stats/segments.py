@@ -14,7 +14,7 @@ from ..study.cuts import Segments, present, segments_of
 from ..study.group import Group
 from ..study.study import Study
 from ..study.tally import Tally
-from .base import Col, Stat, StatResult
+from .base import Col, Stat, StatResult, in_one_order, noting_differences
 from .means import MEANS, agreement, means
 
 _ALL_LABELLED, _MOST_LABELLED = 15, 10
@@ -83,6 +83,15 @@ class SegmentsStat(Stat, SegmentOptions):
             )
         known = present(wholes[0].by(segments.field.key))
         return self.model_copy(update={"edges": _rounded(segments.breaks, known)})
+
+    def across(self, whole: Group, results: list[tuple[str, StatResult]]) -> list[StatResult]:
+        if len(results) == 1:
+            return super().across(whole, results)
+        way, segments = self.over(whole.study.fields[self.by].options), self._cut(whole)
+        if way.edges or way.period or segments.breaks is None:
+            return in_one_order(super().across(whole, results), segments, "segment")
+        note = "Each group is cut at its own quantiles. To compare them on the same ranges, give `edges`."
+        return noting_differences(results, lambda own: tuple(own.table["segment"]), note)
 
     def _cut(self, group: Group) -> Segments:
         return segments_of(group, self.by, self.only(CutOptions))

@@ -174,7 +174,9 @@ class _ShiftStat(Stat, ShiftOptions):
         )
 
     def across(self, whole: Group, results: list[tuple[str, StatResult]]) -> list[StatResult]:
-        return noting_differences(results, "base", "The groups are compared with different levels. Give a `baseline`.")
+        return noting_differences(
+            results, lambda own: own.values["base"], "The groups are compared with different levels. Give a `baseline`."
+        )
 
     def rows(self, shift: Shift, label: str) -> list[dict[str, object]]:
         raise NotImplementedError

@@ -145,8 +145,18 @@ def cut(tally: Tally, field: Field, options: CutOptions, whole: bool) -> Segment
     else:
         breaks, labels = _ranges(known, field, options)
         sizes = np.diff(np.searchsorted(known.key, breaks, side="right"), prepend=0, append=len(known))
-        levels = np.where(sizes > 0, np.cumsum(sizes > 0) - 1, -1)
-        labels = [label for label, size in zip(labels, sizes, strict=True) if size]
+        shown = sizes > 0
+        if fewest > 1:
+            shown[shown] = np.add.reduceat(known["n"], (np.cumsum(sizes) - sizes)[shown]) >= fewest
+        levels = np.where(shown, np.cumsum(shown) - 1, -1)
+        labels = [label for label, is_shown in zip(labels, shown, strict=True) if is_shown]
+        if (small := (sizes > 0) & ~shown).any():
+            other = levels[small] = len(labels)
+            labels.append(OTHER)
+            notes.append(
+                f"{quoted(field.name)}: {plural(int(small.sum()), 'period' if options.period else 'range')} under "
+                f"`min_rows` ({fewest}), pooled as {OTHER}."
+            )
         groups[: len(known)] = np.repeat(levels, sizes)
     missing = len(labels) if len(known) < len(tally) else -1
     if missing >= 0:
@@ -235,6 +245,17 @@ def in_order(levels: list[str], field: Field) -> Array:
     return np.array(sorted(range(len(levels)), key=lambda i: (declared[i], keys[i], levels[i])), dtype=np.intp)
 
 
+def shared_order(labels: set[str], whole: Segments) -> list[str] | None:
+    """One order for the segments that several groups each have some of, unless each has ranges of its own."""
+    last = [label for label in (OTHER, MISSING) if label in labels]
+    plain = sorted(labels.difference(last))
+    if set(whole.labels).issuperset(plain):
+        return [label for label in whole.labels if label in labels and label not in last] + last
+    if whole.field.kind == "number":
+        return None
+    return [plain[position] for position in in_order(plain, whole.field)] + last
+
+
 def period_starts(days: Array, period: Period) -> Array:
     if period in ("day", "week"):
         return days if period == "day" else days - (days + 3) % 7
@@ -268,7 +289,8 @@ def _ranges(known: Tally, field: Field, options: CutOptions) -> tuple[Array, lis
     shown = shortest(breaks)
     style = field.options.format
     if style == "percent":
-        return breaks, range_labels(written(shown, 12 if options.edges else 2, style))
+        # The score, which has no column of its own as a field, is cut only for the stability index.
+        return breaks, range_labels(written(shown, 12 if options.edges else 4 if field.native else 2, style))
     if not (known.key % 1).any() and not (breaks % 1).any():
         return breaks, range_labels(written(breaks, 15, style), written(breaks + 1, 15, style))
     return breaks, range_labels(written(shown, 12 if options.edges else 4, style))

@@ -37,7 +37,7 @@ def says_predicted(name: str, scores: Collection[str] = ()) -> bool:
 def refuse_predicted_outcome(engine: Engine, prepared: Prepared) -> None:
     """Refuses an outcome that is named as a prediction and follows from a model's scores, which it would flatter."""
     study = prepared.study
-    if study.labels is None or study.targets[0].event is None:
+    if study.labels is None or not study.outcome.has_events:
         return
     outcome = study.labels.name
     for name, model, _ in study.spec.named_models():

@@ -116,7 +116,7 @@ def prepare(
         column_names=names,
         other_fields=[name for name in others if name in fields],
         labels=_as_field(spec, column) if events else None,
-        two_labels=len(targets) == 1 and 0 < len(classes) <= 2 and targets[0].event is not None,
+        two_labels=len(targets) == 1 and 0 < len(classes) <= 2 and outcome.has_events,
         equal_weights="w" not in scored.ranges or scored.ranges["w"].low == scored.ranges["w"].high,
         rows=rows,
     )

@@ -16,6 +16,7 @@ class Mention(NamedTuple):
 
     name: str
     at: Location
+    cutting: CutOptions
 
 
 def named_in(spec: Spec) -> list[Use]:
@@ -40,7 +41,7 @@ def named_in(spec: Spec) -> list[Use]:
 def mapped_in(spec: Spec, mapped: list[Mention], names: list[str]) -> list[Use]:
     """A name that is none of the data's is reported later, with all that it could have been."""
     known = set(map(fold, names))
-    return [Use(name, _need(spec.field_spec(name)), at) for name, at in mapped if fold(name) in known]
+    return [Use(name, _need(own.over(spec.field_spec(name))), at) for name, at, own in mapped if fold(name) in known]
 
 
 def _need(options: CutOptions) -> Need:

@@ -10,9 +10,8 @@ from typing import Literal
 import numpy as np
 
 from .. import limits
-from ..common.words import plural
 from ..engines.requests import COUNT, EVERYTHING, Request, Store
-from ..errors import Problems, SpecError, listing, quoted
+from ..errors import Problems, SpecError, quoted
 from ..read.field import Field
 from ..results import Slice
 from ..spec.cutting import CutOptions
@@ -22,15 +21,20 @@ from .study import Study
 from .subset import Condition, Populations, Subset, tally_of
 from .targets import Target
 
+_AS_FIELDS_SAYS = CutOptions()
+
 
 @dataclass(frozen=True)
 class Factor:
     role: Literal["model", "event", "slice", "outcome", "field"]
     name: str
     """That of its column in a table. For a field, it is the data's own."""
+    cutting: CutOptions = _AS_FIELDS_SAYS
+    """What its mapping says of how to cut it."""
 
 
 MODEL, EVENT, SLICE = Factor("model", "model"), Factor("event", "event"), Factor("slice", "slice")
+OWN_CLASS_AND_REST = ("the class", "the rest")
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class Division:
     notes: tuple[str, ...] = ()
 
     def condition(self, code: int) -> Condition:
-        return Condition(self.sql, code, self.dated, self.of_outcome)
+        return Condition(self.sql, code, self.dated, self.of_outcome, fewest_rows=self.fewest_rows)
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,8 @@ class Split:
     """Each with its level of every factor."""
     levels: dict[Factor, list[str]]
     notes: list[str]
+    small: list[tuple[dict[Factor, str], Group]]
+    """Further groups, with too few rows to keep one row's outcome private."""
 
 
 def _divide(study: Study, store: Store, field: Field, options: CutOptions) -> Division:
@@ -87,7 +93,7 @@ class Splitter:
     def __init__(self, study: Study, populations: Populations, slices: dict[Slice, Condition]) -> None:
         self.study, self.populations, self._slices = study, populations, slices
         self._divisions: dict[Factor, Division] = {}
-        self._subsets: dict[tuple[Target, Slice | None, tuple[Factor, ...]], tuple[list[Subset], int]] = {}
+        self._subsets: dict[tuple[Target, Slice | None, tuple[Division, ...]], list[Subset]] = {}
         self._groups = Groups()
 
     @property
@@ -100,90 +106,84 @@ class Splitter:
         self._subsets.clear()
         self.populations.current.forget_local()
 
-    def division(self, factor: Factor, target: Target) -> Division:
+    def division(self, factor: Factor, page: Page, target: Target) -> Division:
         if factor.role == "outcome":
-            sql = f"CAST(1 - {target.outcome} AS SMALLINT)"
-            return Division((target.label, target.others), sql, of_outcome=True)
+            # Where classes stand side by side, they share one pair of levels.
+            levels = (target.label, target.others) if len(page.targets) == 1 else OWN_CLASS_AND_REST
+            return Division(levels, f"CAST(1 - {target.outcome} AS SMALLINT)", of_outcome=True)
+        return self.field_division(factor)
+
+    def field_division(self, factor: Factor) -> Division:
         if factor not in self._divisions:
-            field = self.study.fields[factor.name]
-            self._divisions[factor] = _divide(self.study, self.populations.current, field, CutOptions())
+            own = self.study.fields[factor.name]
+            self._divisions[factor] = _divide(self.study, self.populations.current, own, factor.cutting)
         return self._divisions[factor]
 
     def whole(self, target: Target, part: Slice | None, assessment: Assessment) -> Group:
         """All the rows of one slice."""
-        (subset,), _ = self._split_rows(target, part, ())
+        (subset,) = self._split_rows(target, part, ())
         return self._groups.of(subset, assessment)
 
     def split(self, page: Page, factors: tuple[Factor, ...], assessments: list[Assessment]) -> Split:
         """The page's groups: one for each assessment, and each combination of the factors' levels that has rows."""
-        fields = tuple(factor for factor in factors if factor.role in ("outcome", "field"))
-        targets = page.targets if EVENT in factors else page.targets[:1]
+        fields = [factor for factor in factors if factor.role in ("outcome", "field")]
         slices: tuple[Slice | None, ...] = page.compared_slices if SLICE in factors else (page.slice,)
         rows: list[tuple[dict[Factor, str], Subset]] = []
-        levels: dict[Factor, list[str]] = {factor: [] for factor in factors}
+        levels: dict[Factor, tuple[str, ...]] = dict.fromkeys(factors, ())
         notes: list[str] = []
-        left_out = 0
-        for target in targets:
-            divisions = [self.division(factor, target) for factor in fields]
-            for factor, division in zip(fields, divisions, strict=True):
-                levels[factor] += division.levels
-                notes += division.notes
+        for target in page.targets if EVENT in factors else page.targets[:1]:
+            divisions = {factor: self.division(factor, page, target) for factor in fields}
+            levels |= {factor: division.levels for factor, division in divisions.items()}
+            notes = [note for division in divisions.values() for note in division.notes]
             for part in slices:
-                subsets, too_small = self._split_rows(target, part, fields)
-                left_out += too_small
                 place = {EVENT: target.event or self.study.outcome.label, SLICE: _slice_name(part, page)}
-                for subset in subsets:
-                    own = zip(fields, divisions, subset.in_group, strict=True)
-                    rows.append((place | {f: division.levels[c.code] for f, division, c in own}, subset))
+                for subset in self._split_rows(target, part, tuple(divisions.values())):
+                    codes = zip(fields, subset.in_group, strict=True)
+                    rows.append((place | {f: divisions[f].levels[condition.code] for f, condition in codes}, subset))
         groups = [
             ({factor: (place | {MODEL: how.model.name})[factor] for factor in factors}, self._groups.of(subset, how))
             for how in assessments
             for place, subset in rows
         ]
-        if left_out:
-            notes.append(
-                f"Left out for having too few rows to keep one row's outcome private: {plural(left_out, 'group')} by "
-                f"{listing(factor.name for factor in fields)}. `min_rows: 1` under `fields` brings them back."
-            )
-        return Split(groups, _levels_in_use(levels, [key for key, _ in groups]), list(dict.fromkeys(notes)))
+        shown = [(key, group) for key, group in groups if not group.subset.is_small]
+        small = [(key, group) for key, group in groups if group.subset.is_small]
+        return Split(shown, _levels_in_use(levels, [key for key, _ in groups]), notes, small)
 
-    def _split_rows(self, target: Target, part: Slice | None, fields: tuple[Factor, ...]) -> tuple[list[Subset], int]:
-        """The subsets, and how many more were too small to show."""
-        if (target, part, fields) not in self._subsets:
+    def _split_rows(self, target: Target, part: Slice | None, divisions: tuple[Division, ...]) -> list[Subset]:
+        if (target, part, divisions) not in self._subsets:
             whole = Subset(self.study, self.populations, target, part, self._slices[part] if part else None)
-            divisions = [self.division(factor, target) for factor in fields]
-            shown, too_small = self._combinations(whole, divisions) if fields else ([()], 0)
-            subsets: list[Subset] = []
-            for codes in shown:
+            subsets: list[Subset] = [] if divisions else [whole]
+            for codes, is_small in self._combinations(whole, divisions).items() if divisions else ():
                 conditions = tuple(map(Division.condition, divisions, codes))
-                subsets.append(replace(whole, in_group=conditions, siblings=subsets if fields else []))
-            self._subsets[target, part, fields] = subsets, too_small
-        return self._subsets[target, part, fields]
+                subsets.append(replace(whole, in_group=conditions, siblings=subsets, is_small=is_small))
+            self._subsets[target, part, divisions] = subsets
+        return self._subsets[target, part, divisions]
 
-    def _combinations(self, whole: Subset, divisions: list[Division]) -> tuple[list[tuple[int, ...]], int]:
-        """The codes that occur together, in order, and how many more were too rare to show."""
+    def _combinations(self, whole: Subset, divisions: tuple[Division, ...]) -> dict[tuple[int, ...], bool]:
+        """The codes that occur together, in order, each with whether it has too few rows to show."""
         request = Request((EVERYTHING,), (COUNT,), by=tuple(division.sql for division in divisions))
         answer = self.populations.current.answer(request)
         in_slice = np.ones(len(answer.keys[0]), dtype=bool)
         if whole.in_slice:
             in_slice = answer.codes[whole.in_slice.sql] == whole.in_slice.code
         codes = np.column_stack([answer.codes[division.sql][in_slice] for division in divisions])
-        found = np.unique(codes, axis=0)
+        found = list(map(tuple, np.unique(codes, axis=0).tolist()))
         if len(found) > limits.SPLIT_GROUPS:
             raise SpecError(
                 f"this would split the rows into {len(found):,} groups, and a figure takes {limits.SPLIT_GROUPS:,}. "
                 "Pool levels under `fields`, as in `{field: {max_levels: 10}}`."
             )
-        # One field's small levels are pooled already. Those that crossing makes cannot be, so they are left out.
+        # One field's small levels are pooled already. The small cells that crossing makes cannot be.
         crossed = [position for position, division in enumerate(divisions) if not division.of_outcome]
-        if not crossed or len(crossed) + bool(whole.in_slice) < 2:
-            return list(map(tuple, found.tolist())), 0
-        fewest = max(divisions[position].fewest_rows for position in crossed)
+        least = [divisions[position].fewest_rows for position in crossed]
+        if whole.in_slice:
+            least.append(whole.in_slice.fewest_rows)
+        if len(least) < 2:
+            return dict.fromkeys(found, False)
         rows: dict[tuple[int, ...], float] = {}
         for cell, count in zip(map(tuple, codes[:, crossed].tolist()), answer.sums[COUNT][in_slice], strict=True):
             rows[cell] = rows.get(cell, 0) + count
-        shown = [tuple(own) for own in found.tolist() if rows[tuple(own[position] for position in crossed)] >= fewest]
-        return shown, len(found) - len(shown)
+        return {own: rows[tuple(own[position] for position in crossed)] < max(least) for own in found}
 
 
 def _slice_name(part: Slice | None, page: Page) -> str:
@@ -193,7 +193,7 @@ def _slice_name(part: Slice | None, page: Page) -> str:
     return part.level if len({other.field for other in page.compared_slices}) == 1 else str(part)
 
 
-def _levels_in_use(declared: dict[Factor, list[str]], keys: list[dict[Factor, str]]) -> dict[Factor, list[str]]:
+def _levels_in_use(declared: dict[Factor, tuple[str, ...]], keys: list[dict[Factor, str]]) -> dict[Factor, list[str]]:
     found = {}
     for factor, levels in declared.items():
         used = dict.fromkeys(key[factor] for key in keys)

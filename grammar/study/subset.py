@@ -27,6 +27,8 @@ class Condition:
     of_outcome: bool = False
     local: bool = False
     """Whether the SQL was made for one slice."""
+    fewest_rows: int = 1
+    """That a cell needs, where this field is crossed with another."""
 
     def __str__(self) -> str:
         return f"{self.sql} = {self.code}"
@@ -62,6 +64,8 @@ class Subset:
     in_group: tuple[Condition, ...] = ()
     siblings: list["Subset"] = field(default_factory=list)
     """All the subsets that its slice was split into, itself among them. There are none if it was not split."""
+    is_small: bool = False
+    """Whether it has too few rows to keep one row's outcome private."""
     notes: list[str] = field(default_factory=list, init=False)
     _rankings: dict[str, Tally] = field(default_factory=dict, init=False)
     _tallies: dict[Key, Tally] = field(default_factory=dict, init=False)

@@ -431,7 +431,7 @@ class TestSmallGroups:
         assert self.counts(result, "grade") == self.RARE.job.value_counts().to_dict()
 
     def test_a_small_crossed_group_is_left_out_with_a_note(self):
-        (result,) = build(self.CROSSED, bars("job", color="town"))
+        (result,) = build(self.CROSSED, {"heatmap": {"x": "job", "y": "town"}})
         assert self.counts(result, "job", "town") == {
             ("clerk", "York"): 446,
             ("nurse", "Ely"): 5,
@@ -441,12 +441,12 @@ class TestSmallGroups:
 
     def test_min_rows_brings_a_crossed_group_back(self):
         fields = {name: {"min_rows": 1} for name in ("job", "town")}
-        (result,) = build(self.CROSSED, bars("job", color="town"), fields=fields)
+        (result,) = build(self.CROSSED, {"compare": {"by": "job", "color": "town", "metric": "events"}}, fields=fields)
         assert self.counts(result, "job", "town")["clerk", "Ely"] == 4
         assert not result.notes
 
     def test_a_slice_crosses_a_field_too(self):
-        result = build(self.CROSSED, bars("town"), slices="job").get("plot", slice={"job": "clerk"})
+        result = build(self.CROSSED, {"compare": "town"}, slices="job").get("compare-town", slice={"job": "clerk"})
         assert self.counts(result, "town") == {"York": 446}
         assert any("1 group by `town`" in note for note in result.notes)
 

@@ -27,6 +27,8 @@ class Outcome(ABC):
     """The one that groups are compared by, unless another is named."""
     paired_metrics: ClassVar[tuple[str, ...]] = ()
     """The metrics that set a model against the first."""
+    has_events: ClassVar[bool] = False
+    """Whether each row is an event or is not, so that the outcome parts the rows in two."""
     ceiling: ClassVar[float | None] = None
     """The highest that a row's outcome can be. A prediction then lies between 0 and this."""
 

@@ -37,6 +37,7 @@ class Event(Outcome):
     )
     leading_metric = "auc"
     paired_metrics = ("auc_difference", "auc_difference_p")
+    has_events = True
     ceiling = 1.0
 
     @classmethod

@@ -243,7 +243,7 @@ class TestTrendOfAMetric:
     def test_the_caption_speaks_only_of_what_is_drawn(self):
         data = ranked(a=9, b=6, c=2)
         result = one(data.assign(g=data.g.map({"a": 2020, "b": 2021})), {"trend": {"by": "g", "metric": "auc"}})
-        assert (result.title, result.caption) == ("AUC, along g", "AUC runs from 0.6 (2021) to 0.9 (2020).")
+        assert (result.title, result.caption) == ("AUC, along g", "AUC runs from 0.6 (g 2021) to 0.9 (g 2020).")
         assert result.table.set_index("period").auc["(missing)"] == close(0.2)
 
     def test_text_periods_keep_their_order_where_a_group_lacks_one(self):
@@ -551,14 +551,15 @@ class TestWordsOfSplitFigures:
         result = one(pd.concat([ranked(a=8), ranked(b=5).assign(y=0)]), {"roc": {"color": "g"}})
         assert result.caption == f"g a: {self.OUTRANKS.format(80)}"
 
-    def test_among_many_groups_the_largest_speaks(self):
+    def test_among_many_groups_one_number_is_a_range_and_several_have_an_example(self):
         data = pd.concat([ranked(**dict(zip("abcdefghi", range(1, 10), strict=True))), ranked(g=7)])
         result = one(data, {"roc": {"facet": "g"}})
-        assert (
-            result.caption
-            == f"Each group is measured on its own rows. In the largest (g g): {self.OUTRANKS.format(70)}"
-        )
-        assert heading(result).subtitle == ""
+        assert result.caption == f"Across 9 groups: {self.OUTRANKS.format('10% to 90')}"
+        assert heading(result).subtitle.count("AUC") == 9
+        assert heading(one(data, {"calibration": {"facet": "g"}})).subtitle == ""
+        caption = one(data, {"roc": {"facet": "g", "caption": "AUC {auc} on {n} rows."}}).caption
+        size = (data.g == "g").sum()
+        assert caption == f"Each group is measured on its own rows. For example, g g: AUC 0.7 on {size} rows."
 
     def test_a_subtitle_keeps_the_shared_parts_together(self):
         result = one(cells(au=20, bu=30), {"decile": {"color": "p", "groups": 1}})
