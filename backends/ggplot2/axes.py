@@ -129,7 +129,8 @@ class AxisWriter:
         axis, numbers = self.axis, self._numbers()
         count = [axis.most_breaks] if axis.most_breaks else []
         if not numbers.size:
-            return {}
+            # ggplot2 stops when it looks for breaks among dates that are all missing.
+            return {"breaks": None} if axis.kind == "date" else {}
         if axis.kind == "date":
             # ggplot2's own labels leave out the year when all breaks share it.
             breaks = {"breaks": call("scales::breaks_pretty", *count)} if count else {}
