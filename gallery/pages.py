@@ -135,7 +135,7 @@ def _cover(compiled: Compiled) -> Item | None:
 
 def card(compiled: Compiled, figures: dict[str, list[str]]) -> dict[str, Any]:
     """What the index needs of a report, as plain values."""
-    cover, first = _cover(compiled), compiled.sections[0]
+    cover, first = _cover(compiled), next(section for section in compiled.sections if section.measurements)
     own = [
         found
         for found in grids.headline(first)

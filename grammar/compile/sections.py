@@ -23,7 +23,7 @@ _ALL_CLASSES = "all-classes"
 
 
 def sections_of(splitter: Splitter, planned: list[Planned]) -> list[tuple[Section, Page]]:
-    """Empty sections, in order. A slice's classes are followed by its figures that cover them all, if it has any."""
+    """Empty sections, in order. A slice's figures that cover all classes, if it has any, come before each class."""
     targets, slices = splitter.study.targets, splitter.slices
     events = slugs([*(str(target.event) for target in targets), _ALL_CLASSES]) if len(targets) > 1 else {}
     fields = slugs(part.field for part in slices)
@@ -32,14 +32,14 @@ def sections_of(splitter: Splitter, planned: list[Planned]) -> list[tuple[Sectio
     for part in [None, *slices]:
         place = [fields[part.field], levels[part.field][part.level]] if part else []
         where = [str(part)] if part else []
+        if any(item.mapped.all_events and part in item.pages for item in planned):
+            name = "--".join([events[_ALL_CLASSES], *place])
+            found.append((Section(None, part, name, ", ".join(["All classes", *where])), Page(tuple(targets), part)))
         for target in targets:
             names = [events[str(target.event)], *place] if events else place
             labels = [f"{target.event} against the rest", *where] if events else where
             section = Section(target.event, part, "--".join(names), ", ".join(labels) or "All rows")
             found.append((section, Page((target,), part)))
-        if any(item.mapped.all_events and part in item.pages for item in planned):
-            name = "--".join([events[_ALL_CLASSES], *place])
-            found.append((Section(None, part, name, ", ".join(["All classes", *where])), Page(tuple(targets), part)))
     return found
 
 

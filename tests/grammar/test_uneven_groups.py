@@ -169,3 +169,10 @@ class TestWords:
     def test_colours_that_cannot_diverge_say_so(self):
         heatmap = {"heatmap": {"x": "x", "y": "region", "metric": "outcome_mean", "facet": "side"}}
         assert is_noted(one(heatmap), "The colours do not diverge")
+
+
+def test_a_page_opens_on_the_figures_of_all_classes(tmp_path):
+    data = D.assign(y=np.array(["a", "b", "c"])[ROW % 3], a=D.s, b=(1 - D.s) / 2, c=(1 - D.s) / 2)
+    report = build(data, "roc", "confusion", score={name: name for name in "abc"})
+    page = report.save(tmp_path, backends="ggplot2").read_text()
+    assert page.index(">All classes") < page.index(">a against the rest")
