@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Container
 from dataclasses import dataclass
 
+from ...grammar.common.names import numbered_if_taken
 from ...grammar.figure import X_AESTHETICS, Y_AESTHETICS, Figure, Frame
 from .helpers import FUNCTIONS
 from .syntax import ARGUMENTS_OF_C, RESERVED, Code, symbol
@@ -52,7 +52,7 @@ def _frame_names(figure: Figure) -> dict[Frame, str]:
     for panel in figure.panels:
         for frame in (panel.frame, *(layer.frame for layer in panel.layers)):
             if frame is not None and frame not in names:
-                names[frame] = _unused(_plain(frame.name, "table").lower(), {*taken, *names.values()})
+                names[frame] = numbered_if_taken(_plain(frame.name, "table").lower(), {*taken, *names.values()})
     return names
 
 
@@ -60,7 +60,7 @@ def _column_names(columns: list[str], special: frozenset[str]) -> dict[str, str]
     names = {column: column for column in columns if _is_usable(column) and column not in special}
     for column in columns:
         if column not in names:
-            names[column] = _unused(
+            names[column] = numbered_if_taken(
                 _plain(column, "field"), {*special, *_ANNOTATION_COLUMNS, *columns, *names.values()}
             )
     return names
@@ -75,11 +75,3 @@ def _plain(name: str, otherwise: str) -> str:
     unaccented = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
     plain = "_".join(re.findall("[A-Za-z0-9]+", unaccented))[:_LONGEST]
     return plain if plain[:1].isalpha() else f"{otherwise}_{plain}".rstrip("_")
-
-
-def _unused(name: str, taken: Container[str]) -> str:
-    candidate, count = name, 1
-    while candidate in taken:
-        count += 1
-        candidate = f"{name}_{count}"
-    return candidate

@@ -3,10 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Container
 
 import numpy as np
 
+from ...grammar.common.names import numbered_if_taken
 from ...grammar.common.tables import Array, height, is_text, texts
 from ...grammar.common.words import UNDEFINED, show
 from ...grammar.figure import Figure, Frame, Layer, Panel
@@ -92,7 +92,7 @@ def datasets_of(figure: Figure) -> dict[Frame, Dataset]:
     names: list[str] = []
     for frame in readers:
         # The suffix keeps a name apart from Vega-Lite's own, such as `data_0`.
-        names.append(_unused(f"{_identifier(frame.name)}_table", names))
+        names.append(numbered_if_taken(f"{_identifier(frame.name)}_table", names))
     return {frame: Dataset(frame, name, readers[frame]) for frame, name in zip(readers, names, strict=True)}
 
 
@@ -110,7 +110,7 @@ def _aliases(columns: list[str]) -> dict[str, str]:
     taken = {column for column in columns if column == _identifier(column)}
     aliases = {}
     for column in columns:
-        aliases[column] = column if column == _identifier(column) else _unused(_identifier(column), taken)
+        aliases[column] = column if column == _identifier(column) else numbered_if_taken(_identifier(column), taken)
         taken.add(aliases[column])
     return aliases
 
@@ -120,14 +120,6 @@ def _identifier(name: str) -> str:
         name = "_".join(re.findall(r"[A-Za-z0-9]+", name))
     is_reserved = is_misread(name) or name == "toJSON"
     return name if _PLAIN.fullmatch(name) and not is_reserved else f"column_{name}".rstrip("_")
-
-
-def _unused(name: str, taken: Container[str]) -> str:
-    candidate, number = name, 1
-    while candidate in taken:
-        number += 1
-        candidate = f"{name}_{number}"
-    return candidate
 
 
 def _iso_dates(days: Array) -> Array:

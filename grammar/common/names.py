@@ -1,9 +1,9 @@
-"""File names made from users' text."""
+"""Names of files, tables and columns, made from users' text."""
 
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 _RESERVED_BY_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
@@ -27,3 +27,11 @@ def slugs(texts: Iterable[str]) -> dict[str, str]:
 
 def slug(text: str) -> str:
     return slugs([text])[text]
+
+
+def numbered_if_taken(name: str, taken: Container[str]) -> str:
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate
