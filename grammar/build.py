@@ -93,7 +93,7 @@ def _report(name: str, document: Document, opened: _Opened, sections: list[Secti
         name,
         study.spec.title or name,
         study.spec.description,
-        str(study.spec.outcome.column),
+        study.spec.outcome_column or "",
         study.outcome.about(study.targets),
         document.text,
         {"modelgram": __version__, "spec": {"sha256": digest}} | sourcing.traced(),

@@ -24,6 +24,12 @@ def fold(name: str) -> str:
     return normalized(name).strip().casefold()
 
 
+def words_of(name: str) -> list[str]:
+    """The words and numbers of a name, in lower case: `rawPrediction_2` has `raw`, `prediction` and `2`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
+    return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
+
+
 def canonical(label: object) -> str:
     """One spelling for all the ways in which a label may be stored or typed."""
     text = normalized(str(label)).strip().casefold()

@@ -78,6 +78,21 @@ def apart(values: Iterable[float], least: int = 3) -> list[str]:
     return labels
 
 
+def told_apart(values: list[float], style: Format) -> list[str]:
+    """As `show` gives them, but with more digits where different values would read the same."""
+    shown = [show(value, style) for value in values]
+    if len({float(re.sub(r"[^\d.e-]", "", text)) for text in shown}) == len(set(values)):
+        return shown
+    scale = 100 if style == "percent" else 1
+    for digits in range(3, 18):
+        shown = [number(value * scale, digits) for value in values]
+        if len({float(text.replace(",", "")) for text in shown}) == len(set(values)):
+            break
+    if style == "dollar":
+        return [f"-${text[1:]}" if text[0] == "-" else f"${text}" for text in shown]
+    return [f"{text}%" for text in shown] if style == "percent" else shown
+
+
 def plural(count: float, noun: str, many: str = "") -> str:
     return f"{show(count, 'comma')} {noun if count == 1 else many or noun + 's'}"
 

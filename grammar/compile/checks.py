@@ -6,7 +6,7 @@ from typing import Literal
 from ..errors import Location, Problems, SpecError, choices, quoted
 from ..results import Limit, Metric, Slice, Verdict
 from ..spec.root import Check
-from ..stats.metrics import WITH_INTERVAL, estimate, metric_names
+from ..stats.metrics import ADDED_WITH_INTERVAL, WITH_INTERVAL, estimate, metric_names
 from ..study.group import Group
 from ..study.split import Splitter
 from ..study.study import Study
@@ -19,11 +19,14 @@ class Rule:
     limit: Limit
     models: list[str]
     slices: list[Slice | None]
+    is_of_scores: bool
+    """Whether it also covers a slice that has no outcomes yet."""
 
 
 def rules(splitter: Splitter, planned: list[Planned], problems: Problems) -> list[Rule]:
     study = splitter.study
     known = [*metric_names(study, study.several), *(added.name for item in planned for added in item.metrics)]
+    of_scores = [added.name for item in planned for added in item.metrics if added.stat.uses_every_score]
     found = []
     for index, check in enumerate(study.spec.checks):
         at = ("checks", index)
@@ -34,7 +37,8 @@ def rules(splitter: Splitter, planned: list[Planned], problems: Problems) -> lis
             if not models:
                 raise SpecError("this check compares a model with itself. Name another under `models`.")
             limit = Limit(check.metric, check.against, check.use, check.min, check.max, check.severity, check.min_rows)
-            found.append(Rule(limit, models, slices_in(check, splitter.slices, at) if check.within else [None]))
+            slices = slices_in(check, splitter.slices, at) if check.within else [None]
+            found.append(Rule(limit, models, slices, check.metric in of_scores))
     return found
 
 
@@ -46,7 +50,8 @@ def _refuse_unknown(check: Check, metrics: list[str], study: Study, at: Location
             *at,
             "metric",
         )
-    if check.use != "value" and check.metric not in (("auc", "gini") if check.against else WITH_INTERVAL):
+    with_interval = ("auc", "gini") if check.against else (*WITH_INTERVAL, *ADDED_WITH_INTERVAL)
+    if check.use != "value" and check.metric.rpartition(".")[2] not in with_interval:
         subject = f"a difference in {quoted(check.metric)}" if check.against else quoted(check.metric)
         raise SpecError(f"{subject} has no interval. Remove `use`.", *at, "use")
     if check.against is not None and check.against not in study.models:

@@ -128,10 +128,11 @@ def apply(group: Group, stat: Stat) -> StatResult | Undefined:
         return Undefined(str(reason))
 
 
-def compute(plot: MappedPlot, page: Page, assessments: list[Assessment], splitter: Splitter) -> dict[StatCall, Stacked]:
+def compute(plot: MappedPlot, page: Page, assessments: list[Assessment], rows: Splitter) -> dict[StatCall, Stacked]:
     found = {}
     for call, own_values in plot.calls.items():
         wanted = assessments[1:] if "a first model" in call.stat.own_needs() else assessments
+        splitter = rows.for_every_score(page.slice) if _takes_every_score(call, rows.study) else rows
         split = splitter.split(page, call.factors, wanted)
         stat = call.stat
         if split.groups:
@@ -148,8 +149,14 @@ def compute(plot: MappedPlot, page: Page, assessments: list[Assessment], splitte
         found[call] = Stacked(
             call, pieces, split.levels, columns, own_values, [Piece(key, group, None) for key, group in small]
         )
+        if splitter is not rows:
+            found[call].notes.append("This takes every row that has a score, with or without an outcome.")
         found[call].notes += [*split.notes, *_on_withheld(found[call]), *_notes(found[call], plot, splitter.study)]
     return found
+
+
+def _takes_every_score(call: StatCall, study: Study) -> bool:
+    return call.stat.uses_every_score and not _splits_by_outcome(call, study)
 
 
 def _splits_by_outcome(call: StatCall, study: Study) -> bool:

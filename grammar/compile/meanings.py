@@ -102,12 +102,12 @@ def _cutting(name: str | FieldRef) -> CutOptions:
 
 def field_factor(name: str | FieldRef, study: Study) -> Factor | None:
     """`outcome` parts events from the rest. So does the outcome's own column, if it says no more than that."""
-    outcome = Factor("outcome", study.labels.name if study.labels else study.spec.outcome.column)
+    outcome = Factor("outcome", study.labels.name if study.labels else study.spec.outcome_column or "")
     column = column_named(name)
     if name == "outcome" and study.outcome.has_events:
         return outcome
     if name == "outcome" and not study.has_column(column):
-        column = study.spec.outcome.column
+        column = study.spec.outcome_column or column
     if study.two_labels and study.is_outcome(column):
         return outcome
     if column in study.fields:
@@ -134,7 +134,7 @@ def fields_mapped(spec: Spec) -> list[Mention]:
         for place, name in names:
             if name not in KEY_NAMES:
                 found.append(Mention(column_named(name), place, _cutting(name)))
-            if name == "outcome":
+            if name == "outcome" and spec.outcome:
                 found.append(Mention(spec.outcome.column, place, CutOptions()))
     return found
 

@@ -50,6 +50,11 @@ class Planned:
         return any(SLICE in call.factors for call in self.mapped.calls)
 
     @property
+    def uses_every_score(self) -> bool:
+        """Whether it can be made for rows that have no outcome yet."""
+        return all(call.stat.uses_every_score for call in self.mapped.calls)
+
+    @property
     def pages(self) -> list[Slice | None]:
         """The slices that each get a figure."""
         return [None] if self.compares_slices else self.slices
@@ -148,6 +153,8 @@ def _expand(diagnostic: Diagnostic, at: Location, splitter: Splitter) -> list[Pl
     planned = []
     for plot, models in zip(plots, served, strict=True):
         item = Planned(plot, map_plot(plot, models, study), diagnostic, at, models, slices, notes)
+        if not item.uses_every_score:
+            item = replace(item, slices=list(filter(splitter.has, slices)))
         if item.compares_slices and not any(slices):
             raise SpecError(
                 "`slice` sets the slices side by side, and there are none here. Add `slices`, or map a field."
@@ -181,6 +188,8 @@ def _served(plot: PlotSpec, models: list[str], study: Study, kind: str) -> list[
 
 
 def _served_by(stat: Stat, models: list[str], study: Study, name: str) -> list[str]:
+    if stat.needs_outcome() and (reason := study.outcome.why_not("an outcome")):
+        raise SpecError(f"{name}: {reason}.")
     for need in stat.own_needs():
         if need == "calibrated":
             first = study.models[models[0]]

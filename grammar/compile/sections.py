@@ -76,10 +76,12 @@ class SectionFiller:
             self.ready(section.items[-1])
 
     def _measure(self, section: Section, page: Page) -> None:
-        study = self.splitter.study
+        has_outcomes = self.splitter.has(page.slice)
+        splitter = self.splitter if has_outcomes else self.splitter.for_every_score(page.slice)
+        study = splitter.study
         first = next(iter(study.models.values()))
         groups = {
-            name: self.splitter.whole(
+            name: splitter.whole(
                 page.targets[0], page.slice, Assessment(model, first, study.spec.level, study.spec.interval)
             )
             for name, model in study.models.items()
@@ -97,17 +99,20 @@ class SectionFiller:
         section.verdicts = [
             checks.judge(rule.limit, groups[name], measured)
             for rule in self.rules
-            if page.slice in rule.slices
+            if page.slice in rule.slices and (has_outcomes or rule.is_of_scores)
             for name in rule.models
         ]
         notes = [note for group in groups.values() for note in measure(group).notes]
+        if not has_outcomes:
+            notes.append("No row here has an outcome yet, so only the stability of the scores is measured and checked.")
         section.notes = list(dict.fromkeys([*notes, *groups[first.name].subset.notes]))
 
     def _add_metrics(self, item: Planned, page: Page, measured: dict[str, dict[str, Metric]]) -> None:
         """They are of all the section's rows, however the figure splits them."""
         for wanted in item.metrics:
-            for assessment in assessments_for(item, self.splitter.study):
-                result = apply(self.splitter.whole(page.targets[0], page.slice, assessment), wanted.stat)
+            splitter = self.splitter.for_every_score(page.slice) if wanted.stat.uses_every_score else self.splitter
+            for assessment in assessments_for(item, splitter.study):
+                result = apply(splitter.whole(page.targets[0], page.slice, assessment), wanted.stat)
                 own = measured[assessment.model.name]
                 for metric in result.metrics if isinstance(result, StatResult) else ():
                     if metric.name == wanted.plain_name:

@@ -5,6 +5,7 @@ from typing import Any
 from ..common.words import number, percent
 from ..stats.base import Col
 from ..stats.metrics import METRIC_VALUES, METRICS, estimate
+from ..study import clusters
 from ..study.group import Group, per_group
 
 _WORDS = {
@@ -81,12 +82,13 @@ def _words(group: Group) -> dict[str, str | None]:
         "slice": str(group.subset.slice or ""),
         "rows_noun": study.spec.nouns.rows,
         "share_noun": _share_noun(group),
-        "score_name": model.label or (f"Score (predicted {own['measure']})" if model.calibrated else "Score"),
+        "score_name": model.label
+        or (own.get("score_name", f"Score (predicted {own['measure']})") if model.calibrated else "Score"),
         "beyond": f"this or {direction}",
         "or_beyond": f"or {direction}",
         "actual": "Actual",
         "predicted": model.name if study.several else "Predicted",
-        "independence": f"{percent(group.level)} intervals, assuming independent rows.",
+        "independence": f"{percent(group.level)} intervals, {clusters.in_words(study.clusters)}.",
     }
 
 

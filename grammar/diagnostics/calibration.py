@@ -4,11 +4,11 @@ from ..stats.smooth import SmoothOptions, SmoothStat
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import DIAGONAL, facet_by_model, layer, model_line
+from .parts import BY_MODEL, DIAGONAL, event_rate, facet_by_model, layer
 
 
 class Calibration(Diagnostic, SmoothOptions):
-    """A reliability curve over a histogram of the scores, with the calibration slope and intercept."""
+    """A reliability curve over a histogram of the scores, with slope, intercept, ICI, E50 and E90."""
 
     name = "calibration"
     guide = (
@@ -18,11 +18,11 @@ class Calibration(Diagnostic, SmoothOptions):
 
     def recipes(self, study: Study) -> list[Recipe]:
         curve = self.stat(SmoothStat)
-        band = layer(curve, "ribbon", {"x": "score", "ymin": "low", "ymax": "high"}, fill="grey60", alpha=0.4)
         return [
             {
                 "title": "Calibration curve",
-                "caption": "For every 100 {events_noun} predicted, {per_hundred} happened.",
+                "caption": "For every 100 {events_noun} predicted, {per_hundred} happened. Score by score, the actual {measure} is "
+                "{ici_points} from the predicted one on average.",
                 "table": curve,
                 "labels": {
                     "subtitle": "Slope {calibration_slope}, intercept {calibration_intercept} (ideally 1 and 0)",
@@ -34,8 +34,7 @@ class Calibration(Diagnostic, SmoothOptions):
                         "histogram", "rect", {"xmin": "start", "xmax": "end", "ymax": "height"}, ymin=0, fill="grey70"
                     ),
                     DIAGONAL,
-                    *([band] if self.method == "smooth" else []),
-                    model_line(curve, "score", "outcome_mean", "line"),
+                    *event_rate(curve, self.method == "smooth", BY_MODEL, linewidth=0.7),
                     {"stat": "recalibration", "geom": "table"},
                 ],
                 **facet_by_model(study),

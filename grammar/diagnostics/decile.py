@@ -22,8 +22,8 @@ class Decile(Diagnostic, GroupOptions):
         return [
             {
                 "title": "Predicted and actual, in {groups} equal groups by score",
-                "caption": "The actual {average} runs from {bottom_outcome} in the lowest group to "
-                "{top_outcome} in the highest; {agreement}.",
+                "caption": "The actual {average} runs from {bottom_outcome} in the group that scores lowest to "
+                "{top_outcome} in the highest. Overall, {agreement}. The clearest gap is in {clearest}.",
                 "labels": {"subtitle": OVERALL},
                 "scales": {"equal": True},
                 "layers": [DIAGONAL, layer(self.stat(GroupsStat), "pointrange", aes, size=2)],

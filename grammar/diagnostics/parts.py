@@ -43,6 +43,19 @@ def model_line(stat: Stat | str, x: str, y: str, geom: str = "path", **constants
     return layer(stat, geom, {"x": x, "y": y} | BY_MODEL, linewidth=0.7, **constants)
 
 
+def event_rate(stat: Stat | str, banded: bool, aes: Recipe, **line: object) -> list[Recipe]:
+    """The stat `smooth`: each stretch of its curve, and a point for each score that stands alone."""
+    place, ends = {"x": "score", "y": "outcome_mean"} | aes, {"ymin": "low", "ymax": "high"}
+    curve, point = {"keep": {"mark": "curve"}}, {"keep": {"mark": "point"}}
+    color = {name: value for name, value in line.items() if name == "color"}
+    band = layer(stat, "ribbon", {"x": "score", "group": "stretch"} | ends, fill="grey60", alpha=0.4, **curve)
+    return [
+        *([band] if banded else []),
+        layer(stat, "line", place | {"group": "stretch"}, **line, **curve),
+        layer(stat, "pointrange", place | ends, size=2, **color, **point),
+    ]
+
+
 def facet_by_model(study: Study, along_score: bool = False) -> Recipe:
     """A facet for each of several models. Scores that only rank each keep their own axis."""
     free = along_score and not study.calibrated

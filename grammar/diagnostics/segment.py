@@ -32,8 +32,7 @@ class Segment(Diagnostic, SegmentOptions):
         recipe: Recipe = {
             "id": field,
             "title": "Predicted and actual, by {field}",
-            "caption": "The clearest gap is at {field} {worst}, with {worst_outcome} actual against {worst_score} "
-            "predicted; {agreement}.",
+            "caption": "The clearest gap is at {clearest}. By {field}, {agreement}.",
         }
         if self.layout == "rows" and self.facet and not study.fields[field].key.text:
             # Each group may cut a number at places of its own.

@@ -6,13 +6,14 @@ from pydantic import Field
 
 from ..common import colors
 from ..spec.options import Many, Numbers
-from ..stats.curves import CutoffsStat
+from ..stats.cutoffs import CutoffsStat
 from ..stats.dots import DotOptions, DotsStat
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
 from .parts import (
     TOP_CAPTION,
+    event_rate,
     facet_by_model,
     layer,
     level_line,
@@ -63,8 +64,7 @@ def _calibration(cloud: Recipe, dots: DotsStat) -> Recipe:
         "title": "Who scored what, and what happened",
         "guide": "Events lie along the top and the rest along the bottom. The curve is the actual rate at "
         "each score; a well-calibrated one follows the grey line.",
-        "caption": "The actual {measure} goes from about {low_rate} near the bottom of the ranking to about "
-        "{high_rate} near the top.",
+        "caption": "The actual {measure} goes {course}.",
         "table": "smooth",
         "labels": {"y": "Actual {measure}"},
         "scales": {
@@ -77,8 +77,7 @@ def _calibration(cloud: Recipe, dots: DotsStat) -> Recipe:
         "layers": [
             cloud,
             layer(dots, "abline", {"slope": "unit_slope"}, color=colors.GUIDE, linewidth=0.3),
-            layer("smooth", "ribbon", {"x": "score", "ymin": "low", "ymax": "high"}, fill="grey60", alpha=0.4),
-            layer("smooth", "line", {"x": "score", "y": "outcome_mean"}, color=colors.SMOOTH, linewidth=1),
+            *event_rate("smooth", True, {}, color=colors.SMOOTH, linewidth=1),
         ],
     }
 

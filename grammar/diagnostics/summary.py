@@ -12,11 +12,9 @@ class Summary(Diagnostic):
     guide = "Each metric uses every row. Where a metric has an interval, its true value very likely lies inside."
 
     def recipes(self, study: Study) -> list[Recipe]:
-        predicted = ", against {score_mean} predicted" if study.calibrated else ""
-        return [
-            {
-                "title": "Summary",
-                "caption": f"Over {{n}} {{rows_noun}}, the actual {{average}} is {{outcome_mean}}{predicted}.",
-                "layers": [{"stat": "metrics", "geom": "table"}],
-            }
-        ]
+        caption = "Over {n} {rows_noun}, the actual {average} is {outcome_mean}."
+        if study.outcome.why_not("an outcome"):
+            caption = "Over {n} {rows_noun}, the mean score is {score_mean}."
+        elif study.calibrated:
+            caption = "Over {n} {rows_noun}, the actual {average} is {outcome_mean}, against {score_mean} predicted. The gap is {bias}."
+        return [{"title": "Summary", "caption": caption, "layers": [{"stat": "metrics", "geom": "table"}]}]

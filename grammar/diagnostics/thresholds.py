@@ -4,7 +4,7 @@ from pydantic import Field
 
 from ..common import colors
 from ..spec.options import Numbers
-from ..stats.curves import CutoffsStat
+from ..stats.cutoffs import CutoffsStat
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
@@ -26,7 +26,8 @@ class Thresholds(Diagnostic):
     name = "thresholds"
     guide = "Choose a threshold along the bottom and read off what it selects. F1 balances precision against recall."
     at: Numbers | None = Field(
-        default=None, description="Thresholds to mark; the table then gives their confusion counts."
+        default=None,
+        description="Thresholds to mark; the table then gives their rates with intervals, and their counts.",
     )
 
     def recipes(self, study: Study) -> list[Recipe]:
@@ -36,14 +37,15 @@ class Thresholds(Diagnostic):
         ]
         recipe = {
             "title": "What each threshold selects",
-            "caption": "Precision and recall balance best when selecting scores of {best_threshold} {or_beyond}, "
-            "where F1 is {best_f1}.",
+            "caption": "Selecting scores of {best_threshold} {or_beyond} strikes the best balance between catching "
+            "{events_noun} and raising false alarms: F1 peaks there, at {best_f1}.",
             "labels": {"y": "Share"},
             "scales": {"color": {"values": dict(zip(_LINES.values(), _SHADES, strict=True))}},
             "layers": layers,
             **facet_by_model(study, along_score=True),
         }
         if self.at:
+            recipe["caption"] = "{chosen}"
             recipe["table"] = marks = self.stat(CutoffsStat)
             layers += [
                 layer(marks, "vline", {"xintercept": "threshold"}, linetype="dashed", color="grey30"),

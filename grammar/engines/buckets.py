@@ -12,6 +12,9 @@ from . import sql
 MOST_LEVELS = 8
 HEAVIEST = 4e-5
 """A bucket's greatest share of the weight or of the outcome. It bounds the error of KS, and twice that of AUC."""
+MOST_UNROUNDED = 5000
+"""The values that one key of several may have before it is made coarser."""
+MERGED_CLUSTERS = 2048
 _PER_E_FOLD = 16384
 _MOST_STRETCHES = 64
 
@@ -64,3 +67,8 @@ def next_level(value: str, lows: Array, highs: Array, weights: list[Array]) -> s
 def rounded(value: str) -> str:
     """The value to within 0.2%, for tallies by two keys at once."""
     return f"CASE WHEN {value} = 0 THEN 0 ELSE sign({value}) * exp(round(ln(abs({value})) * 256) / 256) END"
+
+
+def merged_at_random(cluster: str) -> str:
+    """Unions of independent clusters are independent too, so a variance from them is only a little noisier."""
+    return f"abs(hash({cluster}) % {MERGED_CLUSTERS})"

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Blame = dict[str, Callable[[], SpecError]]
 """For each field that could hold an impossible value, what to raise if a tally shows one."""
 COUNT = "1"
+COPIES = "c"
 _PEEK = 100_000
 _SETS_PER_QUERY = 24
 
@@ -31,6 +32,8 @@ class Key:
     text: bool = False
     few: bool = False
     """Known to take few values."""
+    identifies: bool = False
+    """Whether it names clusters, so that values near each other have nothing in common."""
 
 
 EVERYTHING = Key("0", few=True)
@@ -46,6 +49,20 @@ class Request:
     where: str = ""
     by: tuple[str, ...] = ()
     """SQL that numbers each row's groups. The answer keeps groups apart, as it does slices."""
+
+
+@dataclass(frozen=True)
+class ClusterRequest:
+    """Totals for each cluster within each key, and then sums by key of expressions of those totals."""
+
+    key: Key
+    cluster: Key
+    totals: tuple[tuple[str, str], ...]
+    """Each total's name, with its summand."""
+    summands: tuple[str, ...]
+    where: str
+    by: tuple[str, ...]
+    """All that parts the rows, slices too. These sums cannot be added up over a finer split."""
 
 
 @dataclass(frozen=True)
@@ -89,13 +106,26 @@ class Answer:
         return Answer([key[rows] for key in self.keys], sums, {}, lows, self.approximate)
 
 
+@dataclass(frozen=True)
+class Relation:
+    """Prepared rows on an engine."""
+
+    engine: Engine
+    name: str
+    rows: int
+    counted: bool
+    """Whether each row stands for as many identical ones as its column `COPIES` says."""
+
+
 class Store:
     """Makes requests of one relation, and remembers the answers."""
 
-    def __init__(self, engine: Engine, relation: str, rows: int, slicings: dict[str, str], blame: Blame) -> None:
+    def __init__(self, source: Relation, slicings: dict[str, str], blame: Blame) -> None:
         """`slicings` gives the SQL that numbers each sliced field's slices."""
-        self.engine, self._unsliced, self.rows, self.slicings, self._blame = engine, relation, rows, slicings, blame
+        self.engine, self.rows, self._source = source.engine, source.rows, source
+        self.slicings, self._blame = slicings, blame
         self._answers: dict[Request, Answer] = {}
+        self._by_cluster: dict[ClusterRequest, Answer] = {}
         self._distinct: dict[tuple[Key, ...], float] = {}
         self._samples: dict[Sampling, pd.DataFrame] = {}
         self._background: Future[None] | None = None
@@ -104,8 +134,8 @@ class Store:
     def relation(self) -> str:
         """With slices the rows are kept, so that no slice costs a pass over the file."""
         if not self.slicings:
-            return self._unsliced
-        numbered = sql.select(self.slicings, self._unsliced).replace("SELECT", "SELECT *,", 1)
+            return self._source.name
+        numbered = sql.select(self.slicings, self._source.name).replace("SELECT", "SELECT *,", 1)
         return self.engine.define(numbered, keep=self.rows <= limits.EXACT_ROWS)
 
     @contextmanager
@@ -121,7 +151,14 @@ class Store:
         """Drops the answers that served one slice alone."""
         for request in [request for request in list(self._answers) if request.where]:
             del self._answers[request]
+        self._by_cluster = {request: answer for request, answer in self._by_cluster.items() if not request.where}
         self._samples.clear()
+
+    def _counted(self, summand: str) -> str:
+        """What a row adds, with all its copies."""
+        if not self._source.counted:
+            return summand
+        return COPIES if summand == COUNT else f"{COPIES} * ({summand})"
 
     def _wait(self) -> None:
         """An engine does one thing at a time."""
@@ -153,6 +190,26 @@ class Store:
         if self.slicings or request.by or len(answer.keys[0]) <= 4 * _PEEK:
             self._answers[request], answer.kept = answer, True
         return answer
+
+    def by_cluster(self, request: ClusterRequest) -> Answer:
+        """Only an entry for each key leaves the engine, however many clusters there are."""
+        if request not in self._by_cluster:
+            self._wait()
+            keys = {"k": request.key.sql} | {f"by{i}": by for i, by in enumerate(request.by)}
+            totals = {name: self._counted(summand) for name, summand in request.totals}
+            rows = sql.select(keys | {"unit": request.cluster.sql} | totals, self.relation, request.where)
+            kept, listed = {name: name for name in keys}, ", ".join(keys)
+            added = {name: f"CAST(sum({name}) AS DOUBLE)" for name in totals}
+            clusters = f"{sql.select(kept | added, f'({rows})')} GROUP BY {listed}, unit"
+            sums = {f"v{i}": f"fsum({summand})" for i, summand in enumerate(request.summands)}
+            found = self.engine.table(f"{sql.select(kept | sums, f'({clusters})')} GROUP BY {listed}")
+            self._by_cluster[request] = Answer(
+                [found["k"] if request.key.text else found["k"].astype(float)],
+                {summand: found[f"v{i}"].astype(float) for i, summand in enumerate(request.summands)},
+                {by: found[f"by{i}"] for i, by in enumerate(request.by)},
+                kept=True,
+            )
+        return self._by_cluster[request]
 
     def _alone(self, request: Request) -> Answer:
         """For keys that take many values."""
@@ -191,8 +248,9 @@ class Store:
 
     def _ungrouped(self, request: Request) -> Answer:
         """Where nearly every key is distinct, numpy sorts the entries faster than an engine groups them."""
-        summands = {summand: f"v{i}" for i, summand in enumerate(request.summands) if summand != COUNT}
-        columns = {f"k{i}": key.sql for i, key in enumerate(request.keys)} | {alias: s for s, alias in summands.items()}
+        summands = {summand: f"v{i}" for i, summand in enumerate(request.summands) if self._counted(summand) != COUNT}
+        columns = {f"k{i}": key.sql for i, key in enumerate(request.keys)}
+        columns |= {alias: self._counted(summand) for summand, alias in summands.items()}
         numberings = self._numberings(request)
         found = self.engine.table(sql.select(columns | numberings, self.relation, request.where))
         sums = {s: found[summands[s]] if s in summands else ones(height(found)) for s in request.summands}
@@ -212,14 +270,16 @@ class Store:
             for alias, key in zip(names, r.keys, strict=True)
         }
         numberings = self._numberings(requests[0])
-        inner |= {alias: s for s, alias in summands.items()} | numberings
+        inner |= {alias: self._counted(s) for s, alias in summands.items()} | numberings
         # Each grouping set leaves the others' keys null, so all sets can share a few output columns.
         shared: dict[str, list[str]] = {}
         for names, request in zip(aliases, requests, strict=True):
             for j, key in enumerate(request.keys):
                 shared.setdefault(_output(j, key), []).append(names[j])
         outer = {name: f"coalesce({', '.join(names)})" for name, names in shared.items()}
-        outer |= {f"sum_{alias}": "count(*)" if s == COUNT else f"fsum({alias})" for s, alias in summands.items()}
+        outer |= {
+            f"sum_{alias}": "count(*)" if inner[alias] == COUNT else f"fsum({alias})" for alias in summands.values()
+        }
         outer |= {alias: alias for alias in numberings}
         cases = " ".join(f"WHEN grouping({names[0]}) = 0 THEN {i}" for i, names in enumerate(aliases))
         outer["part"] = f"CASE {cases} END"
@@ -240,10 +300,7 @@ class Store:
 
     def _bucketed(self, request: Request) -> Answer:
         if len(request.keys) > 1:
-            keys = tuple(
-                Key(buckets.rounded(key.sql)) if self._count_distinct((key,)) > 5000 else key for key in request.keys
-            )
-            answer = self._grouped([replace(request, keys=keys)])[0]
+            answer = self._grouped([replace(request, keys=tuple(map(self._coarse, request.keys)))])[0]
         else:
             value = request.keys[0].sql
             levels = [buckets.first_level(value)]
@@ -261,18 +318,32 @@ class Store:
         answer.approximate = True
         return answer
 
+    def _coarse(self, key: Key) -> Key:
+        if self._count_distinct((key,)) <= buckets.MOST_UNROUNDED:
+            return key
+        return Key(buckets.merged_at_random(key.sql) if key.identifies else buckets.rounded(key.sql))
+
     def sample(self, sampling: Sampling) -> "pd.DataFrame":
         if sampling not in self._samples:
             self._wait()
             self._samples[sampling] = self._draw(sampling)
         return self._samples[sampling]
 
+    @cached_property
+    def _written_out(self) -> str:
+        """A row for each copy. Where they would be too many, all counts shrink in proportion."""
+        if not self._source.counted:
+            return self.relation
+        total = one_row(self.engine, sql.select({"n": f"sum({COPIES})"}, self.relation))["n"]
+        copies = f"CAST(ceil({COPIES} * {sql.number(min(1, limits.EXACT_ROWS / total))}) AS BIGINT)"
+        return f"(SELECT *, unnest(generate_series(CAST(1 AS BIGINT), {copies})) AS nth FROM {self.relation})"
+
     def _draw(self, sampling: Sampling) -> "pd.DataFrame":
         """Equal rows are numbered before they are hashed, so that each is drawn or left on its own."""
         hashed = f"hash({', '.join(sampling.identity)})"
         strata = {"stratum": sampling.stratum} | {f"by{i}": by for i, by in enumerate(sampling.by)}
         within = ", ".join(strata)
-        rows = sql.select({"h": hashed} | strata, self.relation, sampling.where)
+        rows = sql.select({"h": hashed} | strata, self._written_out, sampling.where)
         copies = f"SELECT *, row_number() OVER (PARTITION BY h, {within} ORDER BY h) AS repeat FROM ({rows})"
         order = f"hash(hash(h, repeat, {sampling.seed}))"
         drawn = (

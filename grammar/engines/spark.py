@@ -78,6 +78,9 @@ def _portable(node: Any, sqlglot: Any) -> Any:
         # Spark puts every two-digit year after 2000; everywhere else, 69 and later are in the 1900s.
         pivoted = sqlglot.parse_one("IF(year(:t) > 2068, add_months(:t, -1200), :t)", read="spark")
         return exp.replace_placeholders(pivoted, t=parsed) if "%y" in pattern.name else parsed
+    elif isinstance(node, exp.Window) and isinstance(node.this, exp.RowNumber) and not node.args.get("order"):
+        # Rows in no order need only differ in their numbers, which needs no shuffle.
+        return exp.Anonymous(this="monotonically_increasing_id")
     elif isinstance(node, exp.Div | exp.Mod | exp.IntDiv):
         node.set("expression", exp.Nullif(this=node.expression, expression=exp.Literal.number(0)))
     elif isinstance(node, exp.Literal) and node.is_number and re.fullmatch(r"\d*\.\d+", node.name):

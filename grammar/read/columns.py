@@ -85,6 +85,9 @@ class Columns:
             raise SpecError([])
         return column
 
+    def made_from(self, name: str) -> set[str]:
+        return self._expressions.made_from(name)
+
     def named_levels(self, column: Column) -> tuple[str, ...]:
         return named_levels(self._data, column)
 

@@ -58,6 +58,18 @@ class Expressions:
         if any(step and step.expression.minds_integers for step in (*self.steps, self.where)):
             self.uses = [replace(use, as_integer=True) for use in self.uses]
 
+    def made_from(self, name: str) -> set[str]:
+        """The folded names of all the columns that a derived one rests on, however far back."""
+        found: set[str] = set()
+        waiting = [self.derived[fold(name)]] if fold(name) in self.derived else []
+        seen = set(waiting)
+        while waiting:
+            step = waiting.pop()
+            found.update(map(fold, step.expression.names))
+            waiting += set(step.inputs.values()) - seen
+            seen.update(step.inputs.values())
+        return found
+
     def _parse(self, name: str, text: str, at: Location) -> Step:
         expression = Expression(text)
         inputs = {used: self.derived[fold(used)] for used in expression.names if fold(used) in self.derived}

@@ -57,6 +57,17 @@ class OutcomeSpec(Options):
     positive: Many[Label] = Field(default=[], description="The label, or labels, that are the event.")
     negative: Many[Label] = Field(default=[], description="The non-events; labels in neither list are then excluded.")
     type: Literal["binary", "multiclass", "continuous"] | None = Field(default=None, description="Rarely needed.")
+    out_of: DataColumn | None = Field(
+        default=None, description="The outcome counts events, among as many rows as this column says."
+    )
+
+    @model_validator(mode="after")
+    def _counts_have_no_labels(self) -> Self:
+        if self.out_of and (self.positive or self.negative or self.type not in (None, "binary")):
+            raise ValueError(
+                "with `out_of` the outcome counts events, so it takes no `positive`, `negative` or `type`."
+            )
+        return self
 
 
 class ModelOptions(Options):
@@ -156,7 +167,16 @@ class Spec(ModelOptions):
     title: Label | None = Field(default=None, description="Heads the report.")
     description: Label = Field(default="", description="A paragraph under the title.")
     data: Data = Field(default_factory=Data, description="The scored table: a path, or more.")
-    outcome: OutcomeSpec = Field(description="What really happened: a column, or more.")
+    outcome: OutcomeSpec | None = Field(
+        default=None, description="What really happened: a column, or more. Without it, only the scores are described."
+    )
+    count: DataColumn | None = Field(default=None, description="Each row stands for this many identical rows.")
+    cluster: Many[DataColumn] | None = Field(
+        default=None,
+        max_length=2,
+        description="Rows that share this field, or either of two, are not independent; `[]` for none. By default, "
+        "a column that is named as an identifier and repeats its values.",
+    )
     weight: DataColumn | None = Field(default=None, description="A column of importance weights.")
     exposure: DataColumn | None = Field(
         default=None, description="A column of exposure: the outcome is a total, the score a rate."
@@ -197,6 +217,19 @@ class Spec(ModelOptions):
         if isinstance(models, dict):
             require_room_for(len(models))
         return models
+
+    @property
+    def outcome_column(self) -> str | None:
+        return self.outcome.column if self.outcome else None
+
+    @property
+    def out_of(self) -> str | None:
+        return self.outcome.out_of if self.outcome else None
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether a row of the data stands for several."""
+        return bool(self.count or self.out_of)
 
     def field_spec(self, column: str) -> FieldSpec:
         """What `fields` says of a column, under its exact name or else in any letter case."""

@@ -61,6 +61,8 @@ class Stat(StatSpec):
     """Whether the table is one row on the whole group, so that a metric may stand beside it."""
     rows_are_groups: ClassVar[bool] = False
     """Whether each row of the table stands for some rows of the data, which `row_groups` then gives."""
+    uses_every_score: ClassVar[bool] = False
+    """Whether its groups also hold the rows that have a score and no outcome."""
 
     def compute(self, group: Group) -> StatResult:
         raise NotImplementedError
@@ -76,6 +78,9 @@ class Stat(StatSpec):
     def shows_outcomes(self) -> bool:
         """If it does, it is not run on a cell so small that it would give away one row's outcome."""
         return True
+
+    def needs_outcome(self) -> bool:
+        return self.shows_outcomes()
 
     def check(self, study: Study) -> None:
         """Raises `SpecError` if the options do not suit the data."""

@@ -1,10 +1,8 @@
 """Stats of what a threshold selects, shared by the ranking diagnostics."""
 
 import numpy as np
-from pydantic import Field
 
 from ..common.tables import Array, Table, ratio, table_of, take
-from ..spec.options import Numbers
 from ..study.cuts import by_rank
 from ..study.group import Group, per_group
 from . import ranks, thinning
@@ -18,12 +16,6 @@ RATES = {
     "specificity": Col("Specificity: share of others left alone", "percent"),
     "f1": Col("F1", "percent"),
     "lift": LIFT,
-}
-COUNTS = {
-    "true_positives": Col("Events selected", "comma"),
-    "false_positives": Col("Others selected", "comma"),
-    "false_negatives": Col("Events missed", "comma"),
-    "true_negatives": Col("Others left alone", "comma"),
 }
 DEPTH = Col("Share of {share_noun} selected, best scores first", "percent")
 TOP = {
@@ -76,7 +68,7 @@ def traced(group: Group) -> Table:
 
 @per_group
 def top_tenth(group: Group) -> dict[str, float]:
-    groups, _, _ = by_rank(group, group.ranking, 10)
+    groups = group.ranking.share_out(by_rank(group, group.ranking, 10)[0])
     share, capture = groups["w"][0] / groups["w"].sum(), float(ratio(groups["wy"][0], groups["wy"].sum()))
     return {"top_share": round(share, 3), "top_capture": capture, "top_lift": capture / share}
 
@@ -99,20 +91,6 @@ class ThresholdsStat(Stat):
         shown = thinning.simplify(*table.values(), keep=np.flatnonzero(entries == best))
         values = {"best_f1": f1.max(), "best_threshold": ranking.key[best]}
         return StatResult(take(table, shown), top_tenth(group) | values)
-
-
-class CutoffsStat(Stat):
-    """What chosen thresholds select, with the confusion counts; weighted, where there are weights."""
-
-    name = "cutoffs"
-    needs = ("binary",)
-    columns = RATES | COUNTS
-    at: Numbers = Field(description="The thresholds.")
-
-    def compute(self, group: Group) -> StatResult:
-        at = np.array(self.at)
-        notes = [BUCKET_NOTE] if group.ranking.spread is not None else []
-        return StatResult(selection(group, entries_at(group, at)) | {"threshold": at}, notes=notes)
 
 
 class RocStat(Stat):
@@ -207,7 +185,7 @@ class LorenzStat(Stat):
     def compute(self, group: Group) -> StatResult:
         gini, curve, ranking = ranks.lorenz_gini(group), traced(group), group.ranking
         table = {"weight_share": 1 - curve["selected"][::-1], "outcome_share": 1 - curve["recall"][::-1]}
-        halves = ranking.share_out(ranking.cumulative_w.total * np.array([0.5, 1]))["wy"]
+        halves = ranking.share_out(ranking.sharing(ranking.cumulative_w.total * np.array([0.5, 1])))["wy"]
         return StatResult(
             take(table, thinning.simplify(*table.values())),
             {"lorenz_gini": gini, "lower_half": halves[1] / halves.sum()},

@@ -8,8 +8,8 @@ from pydantic import Field, model_validator
 from ..common.tables import Array, table_of
 from ..spec.options import Options
 from ..study.group import Group
+from ..study.moments import kish
 from ..study.tally import Tally
-from ..study.variance import kish
 from .base import ROWS, SCORE, Col, Stat, StatResult, Undefined
 
 _GRID = 512

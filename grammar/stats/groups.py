@@ -7,14 +7,28 @@ import numpy as np
 from ..common.tables import ratio
 from ..engines.requests import Key
 from ..spec.cutting import GroupOptions
+from ..study import parts
 from ..study.cuts import (
     by_rank,
 )
 from ..study.group import Group
+from ..study.variance import Means
 from . import ranks
 from .base import CAPTURE, EVENTS, ROWS, Col, Stat, StatResult, Undefined
 from .curves import TOP
-from .means import MEANS, agreement, means
+from .means import MEANS, Agreement, gap_in_words, table_of_means
+
+_ORDINALS = ("", "second ", "third ", "fourth ", "fifth ")
+
+
+def _place(row: int, count: int) -> str:
+    """Such as `the third highest group`."""
+    if count == 1:
+        return "the only group"
+    steps, end = (row, "highest") if row < count / 2 else (count - 1 - row, "lowest")
+    if steps < len(_ORDINALS):
+        return f"the {_ORDINALS[steps]}{end} group"
+    return f"group {row + 1} from the top"
 
 
 class GroupsStat(Stat, GroupOptions):
@@ -29,22 +43,27 @@ class GroupsStat(Stat, GroupOptions):
         "top_outcome": Col("The mean outcome in the first group", "outcome"),
         "bottom_outcome": Col("The mean outcome in the last", "outcome"),
         "agreement": Col("In how many groups the prediction is inside the interval, in words", "text"),
+        "clearest": Col("The group with the clearest gap, in words, if any is beyond chance", "text"),
     }
 
     def compute(self, group: Group) -> StatResult:
-        groups, k, notes = by_rank(group, group.ranking, self.groups)
-        table, more = means(group, groups)
-        top, bottom = groups.outcome_mean[[0, -1]]
+        sharing, k, notes = by_rank(group, group.ranking, self.groups)
+        means = Means(parts.by_rank(group, group.score, sharing))
+        table, more = table_of_means(means)
+        top, bottom = table["outcome_mean"][[0, -1]]
+        agreement = Agreement(means, table)
+        worst = agreement.clearest()
         values = {
             "groups": len(k),
             "top_outcome": top,
             "bottom_outcome": bottom,
-            "agreement": agreement(table, "group"),
+            "agreement": agreement.in_words("group"),
+            "clearest": None if worst is None else f"{_place(worst, len(k))}: {gap_in_words(group, table, worst)}",
         }
         return StatResult({"group": k.argsort() + 1} | table, values, notes + more)
 
     def row_groups(self, group: Group) -> list[Group]:
-        ends = by_rank(group, group.ranking, self.groups)[0].cumulative_w[:]
+        ends = group.ranking.share_out(by_rank(group, group.ranking, self.groups)[0]).cumulative_w[:]
         return [group.between(start, stop) for start, stop in itertools.pairwise([0, *ends])]
 
 
@@ -68,7 +87,8 @@ class LiftGroupsStat(Stat, GroupOptions):
 
     def compute(self, group: Group) -> StatResult:
         ranking = group.ranking
-        groups, k, notes = by_rank(group, ranking, self.groups)
+        sharing, k, notes = by_rank(group, ranking, self.groups)
+        groups = ranking.share_out(sharing)
         share = groups.cumulative_w[:] / groups.cumulative_w.total
         capture = ratio(groups.cumulative_wy[:], groups.cumulative_wy.total)
         lift = capture / share
@@ -114,8 +134,9 @@ class RatioGroupsStat(Stat, GroupOptions):
             raise Undefined("A score is negative, so the ratio of the two models' scores does not order the rows.")
         own, first = group.score.sql, group.champion.score.sql
         key = Key(f"CASE WHEN {first} > 0 THEN least({own} / {first}, 1e150) WHEN {own} > 0 THEN 1e150 ELSE 1 END")
-        groups, k, notes = by_rank(group, group.by(key), self.groups)
-        table, more = means(group, groups)
+        sharing, k, notes = by_rank(group, group.by(key), self.groups)
+        means = Means(parts.by_rank(group, key, sharing))
+        groups, (table, more) = means.parts.tally, table_of_means(means)
         table |= {
             "first_mean": ratio(groups["ws_first"], groups["w"]),
             "ratio": ratio(groups["ws"], groups["ws_first"]),

@@ -12,6 +12,8 @@ from ..study.running import Running
 from ..study.tally import Tally
 from .base import ROWS, SCORE, SHARE, Col, Stat, StatResult
 
+_WIDEST_STEP = 0.1
+
 
 def edges_for(low: float, high: float, bins: int, step: float = 0) -> Array:
     """For values that come in steps, each bin holds equally many of them."""
@@ -75,7 +77,13 @@ class HistogramStat(Stat):
         scores = [group.rising.key for group in groups]
         steps = {step_of(own) for own in scores}
         low, high = min(own[0] for own in scores), max(own[-1] for own in scores)
-        return edges_for(low, high, self.bins, steps.pop() if len(steps) == 1 else 0)
+        step = steps.pop() if len(steps) == 1 else 0
+        ceiling = groups[0].outcome.ceiling if all(group.model.calibrated for group in groups) else None
+        if ceiling and step > _WIDEST_STEP * (1 + 1e-9):
+            # A few probabilities are spikes, and not wide ranges.
+            step = 0
+        edges = edges_for(low, high, self.bins, step)
+        return np.unique(np.clip(edges, 0, ceiling)) if ceiling else edges
 
     def on_shared_bins(self, wholes: list[Group]) -> Self:
         return self.model_copy(update={"edges": self._edges(wholes).tolist()})

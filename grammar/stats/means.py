@@ -1,11 +1,12 @@
-"""The mean score and mean outcome of each entry of a tally, which many tables share."""
+"""The mean score and mean outcome of each part of a group, which many tables share; and whether they agree."""
 
 import numpy as np
 
-from ..common.tables import Table
-from ..common.words import plural
+from ..common.tables import Array, Table
+from ..common.words import plural, told_apart
 from ..study.group import Group
-from ..study.tally import Tally
+from ..study.moments import special
+from ..study.variance import Means
 from .base import ROWS, WEIGHT, Col
 
 MEANS = {
@@ -18,9 +19,9 @@ MEANS = {
 }
 
 
-def means(group: Group, tally: Tally) -> tuple[Table, list[str]]:
+def table_of_means(means: Means) -> tuple[Table, list[str]]:
     """The columns of `MEANS`, and their notes."""
-    low, high, notes = group.intervals(tally)
+    tally, (low, high, notes) = means.parts.tally, means.intervals()
     table = {
         "n": tally["n"],
         "score_mean": tally.score_mean,
@@ -28,15 +29,69 @@ def means(group: Group, tally: Tally) -> tuple[Table, list[str]]:
         "low": low,
         "high": high,
     }
-    if group.outcome.weighted:
+    if means.parts.group.outcome.weighted:
         table["weight"] = tally["w"]
     return table, notes
 
 
-def agreement(table: Table, noun: str) -> str:
-    """In how many groups the prediction lies inside the outcome's interval, as the end of a sentence."""
-    judged = int(np.count_nonzero(~np.isnan(table["low"])))
-    inside = np.count_nonzero((table["low"] <= table["score_mean"]) & (table["score_mean"] <= table["high"]))
-    if not judged:
-        return "there are too few rows to give a margin of error"
-    return f"the prediction is within the margin of error in {inside} of {plural(judged, noun)}"
+def gap_in_words(group: Group, table: Table, row: int) -> str:
+    outcome, score = told_apart([table["outcome_mean"][row], table["score_mean"][row]], group.outcome.format)
+    return f"{outcome} actual against {score} predicted"
+
+
+def is_beyond_chance(p_values: Array, misses: int, level: float, independent_tests: float) -> bool:
+    """Whether some of several tests fail too clearly for luck, by Simes' rule, or too many fail, by the binomial.
+
+    Each has half of the chance that `level` leaves, but a single test has all of it.
+    """
+    count, chance = len(p_values), 1 - level
+    if not misses or count == 1:
+        return bool(misses)
+    if (np.sort(p_values) * count / np.arange(1, count + 1)).min() < chance / 2:
+        return True
+    tests = min(independent_tests, count)
+    failures = misses * tests / count
+    return bool(special().betainc(failures, tests - failures + 1, chance) < chance / 2)
+
+
+class Agreement:
+    """Whether the prediction lies inside the outcome's interval, for some rows of a table of means."""
+
+    def __init__(self, means: Means, table: Table, rows: Array | None = None) -> None:
+        rows = np.arange(len(table["n"])) if rows is None else rows
+        score, outcome, low, high = (table[name] for name in ("score_mean", "outcome_mean", "low", "high"))
+        self._judged = rows[~np.isnan(low[rows])]
+        self._unjudged = len(rows) - len(self._judged)
+        slack = 1e-12 * np.abs(score)
+        self.is_off = (score < low - slack) | (score > high + slack)
+        self._misses = int(self.is_off[self._judged].sum())
+        self.is_beyond_chance = False
+        # The gap in margins of error on the prediction's side settles p-values that are too small to tell apart.
+        margins = np.nan_to_num((score - outcome) / (np.where(score > outcome, high, low) - outcome))
+        p_values = np.nan_to_num(means.p_values(), nan=1) if self._misses else np.ones(len(score))
+        order = np.lexsort(
+            (-np.abs(score - outcome).round(12), -margins.round(9), np.log(p_values).round(6), ~self.is_off)
+        )
+        self.clearest_first = order[np.isin(order, rows)]
+        if self._misses:
+            level = means.parts.group.level
+            self.is_beyond_chance = is_beyond_chance(
+                p_values[self._judged], self._misses, level, means.independent_parts
+            )
+
+    def in_words(self, noun: str) -> str:
+        """As the end of a sentence."""
+        judged = len(self._judged)
+        if not judged:
+            return "there is too little data to give a margin of error"
+        text = f"the prediction is within the margin of error in {judged - self._misses} of {plural(judged, noun)}"
+        if self._unjudged:
+            text += f" ({self._unjudged} more cannot be judged)"
+        if not self._misses:
+            return text
+        misses = "the one miss" if self._misses == 1 else f"the {self._misses} misses"
+        return f"{text}, and chance {'does not' if self.is_beyond_chance else 'could'} explain {misses}"
+
+    def clearest(self) -> int | None:
+        """The row with the smallest p-value, if any gap is beyond chance."""
+        return int(self.clearest_first[0]) if self.is_beyond_chance else None

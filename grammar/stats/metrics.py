@@ -6,16 +6,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..common.tables import Array, ratio
 from ..engines import sql
 from ..engines.requests import EVERYTHING, Request
 from ..errors import SpecError, choices, quoted
 from ..results import Metric
 from ..study.group import Group, per_group
 from ..study.study import Study
-from ..study.tally import Tally
 from ..study.targets import Target
-from ..study.variance import variance, z_value
+from ..study.variance import of_mean
 from . import ranks
 from .base import Col, Undefined
 
@@ -44,13 +42,13 @@ METRICS = {
     "ks_error_bound": Col("Bound on the error of KS from buckets"),
 }
 WITH_INTERVAL = ("outcome_mean", "actual_over_expected", "auc", "gini", "auc_difference")
+ADDED_WITH_INTERVAL = ("calibration_slope", "calibration_intercept")
 METRIC_VALUES: dict[str, tuple[str, str]] = {name: (name, "value") for name in METRICS} | {
     f"{name}_{end}": (name, end) for name in WITH_INTERVAL for end in ("low", "high")
 }
 """The names by which mappings and templates take a metric, or an end of its interval."""
 NEED_CALIBRATED = ("actual_over_expected", "brier", "log_loss", "rmse", "mae", "r2")
 WITHOUT_OUTCOMES = ("n", "weight", "score_mean")
-_ENOUGH_TO_NARROW = 30
 
 
 @dataclass
@@ -81,7 +79,9 @@ def elsewhere(name: str) -> str:
     """Where to find, for each group, a metric that one diagnostic adds."""
     if name.startswith("psi"):
         return "For the stability index of each level, use `stability` with `by`."
-    return "For each level's slope and intercept, use `calibration` with `color`." if "calibration" in name else ""
+    if "calibration" in name or name in ("ici", "e50", "e90"):
+        return "For each level's own, use `calibration` with `color`."
+    return ""
 
 
 def requests(study: Study) -> list[Request]:
@@ -141,30 +141,20 @@ def _sizes(group: Group, found: Measured) -> None:
 
 
 def _outcome_mean(group: Group, found: Measured) -> None:
-    low, high, notes = group.intervals(group.total)
-    found.put("outcome_mean", group.total.outcome_mean[0], low[0], high[0])
+    mean = group.total.outcome_mean[0]
+    low, high, notes = of_mean(group, scored=False)
+    found.put("outcome_mean", mean, low[0], high[0])
     found.notes += notes
-
-
-def _mean_scores(part: Tally) -> Array:
-    return part.key if part.spread is None else part.score_mean
 
 
 def _actual_over_expected(group: Group, found: Measured) -> None:
     whole = group.total
-    weight, mean, expected = whole["w"][0], whole.outcome_mean[0], whole.score_mean[0]
+    mean, expected = whole.outcome_mean[0], whole.score_mean[0]
     if not (expected > 0 or (expected < 0 and mean < 0)):
         raise Undefined(
             f"The mean score of {quoted(group.model.name)} is not above zero, so actual over expected is undefined."
         )
-    # The ratio varies less than the mean outcome does, because outcome and score move together.
-    left = whole["wwdd"][0]
-    for part in group.ranking.chunks():
-        fitted = _mean_scores(part) * (mean / expected) - whole.centre
-        left += np.sum(fitted * (fitted * part["ww"] - 2 * part["wwd"]))
-    enough = group.outcome.informative_rows(whole) >= _ENOUGH_TO_NARROW
-    narrowing = float(ratio(left / weight**2, variance(whole)[0])) if enough and left > whole["wwdd"][0] * 1e-12 else 1
-    low, high, notes = group.intervals(whole, narrowing if narrowing > 0 else 1)
+    low, high, notes = of_mean(group, scored=True)
     found.notes += notes
     found.put("actual_over_expected", mean / expected, *sorted([low[0] / expected, high[0] / expected]))
 
@@ -172,7 +162,7 @@ def _actual_over_expected(group: Group, found: Measured) -> None:
 def _losses(group: Group, found: Measured) -> None:
     squared = logs = certain = 0.0
     for part in group.ranking.chunks():
-        score, others = _mean_scores(part), np.subtract(part["w"], part["wy"], dtype=float)
+        score, others = part.scores, np.subtract(part["w"], part["wy"], dtype=float)
         events = np.flatnonzero(part["nonzero"] > 0)
         sure = np.flatnonzero(score >= 1)
         certain += np.sum(part["nonzero"][events][score[events] <= 0]) + np.sum(part["n"][sure] - part["nonzero"][sure])
@@ -218,13 +208,10 @@ def _misses(group: Group, found: Measured) -> None:
 
 
 def _auc(group: Group, found: Measured) -> None:
-    auc, spread = ranks.corners(group).auc, ranks.auc_variance(group)
-    ends = []
-    if spread is None:
-        found.notes.append(f"AUC has no interval with under {ranks.FEWEST_FOR_DELONG} rows of either class.")
-    else:
-        half = z_value(group.level) * math.sqrt(spread)
-        ends = [max(auc - half, 0), min(auc + half, 1)]
+    auc, ends = ranks.corners(group).auc, ranks.auc_interval(group) or ()
+    if not ends:
+        clusters = ", or with a class in only one cluster" if group.study.clusters else ""
+        found.notes.append(f"AUC has no interval with under {ranks.FEWEST_FOR_DELONG} rows of either class{clusters}.")
     found.put("auc", auc, *ends)
     found.put("gini", *(2 * value - 1 for value in [auc, *ends]))
     if auc < 0.5 - 1e-12:
@@ -259,13 +246,13 @@ def _lorenz_gini(group: Group, found: Measured) -> None:
 def _auc_difference(group: Group, found: Measured) -> None:
     """This model's AUC minus the first's, with DeLong's paired interval and test."""
     gap = ranks.corners(group).auc - ranks.corners(group.champion).auc
-    spread = ranks.paired_variance(group)
-    if spread is None or not math.isfinite(spread):
+    spread = ranks.paired_spread(group)
+    margin = spread.margin(group.level)[0] if spread else math.nan
+    if spread is None or not math.isfinite(margin):
         found.put("auc_difference", gap)
         return
-    error = math.sqrt(spread)
-    found.put("auc_difference", gap, gap - z_value(group.level) * error, gap + z_value(group.level) * error)
-    found.put("auc_difference_p", math.erfc(abs(gap) / error / math.sqrt(2)) if error else float(not gap))
+    found.put("auc_difference", gap, gap - margin, gap + margin)
+    found.put("auc_difference_p", spread.p_value(gap))
 
 
 _FAMILIES: dict[str, Family] = {

@@ -5,18 +5,20 @@ from typing import Self
 import numpy as np
 from pydantic import Field, field_validator
 
-from ..common.tables import Array, table_of, take, texts
+from ..common.tables import Array, table_of, texts
 from ..engines.requests import Key
 from ..errors import SpecError, quoted
 from ..spec.cutting import CutOptions, Period, PoolOptions
 from ..spec.options import DataColumn
+from ..study import parts
 from ..study.cuts import MISSING, Segments, cut, period_starts, present
 from ..study.group import Group, per_group
 from ..study.study import Study
+from ..study.variance import Means
 from .base import Col, Need, Stat, StatResult, Unit, in_one_order, noting_differences
-from .means import MEANS, agreement, means
+from .means import MEANS, Agreement, gap_in_words, table_of_means
 from .metric import format_of, known_metric, metric_columns, metric_needs, metric_table, span
-from .metrics import METRICS, require_metric
+from .metrics import METRICS, WITHOUT_OUTCOMES, require_metric
 
 _MOST_POINTS = 60
 _PERIODS: tuple[Period, ...] = ("day", "week", "month", "quarter", "year")
@@ -45,6 +47,7 @@ class PeriodsStat(Stat, TrendOptions):
     values = {
         "field": Col("The field's label", "text"),
         "agreement": Col("How often the prediction is inside the interval", "text"),
+        "clearest": Col("The period with the clearest gap, in words, if any is beyond chance", "text"),
         "period_length": Col("For dates, the period that was chosen", "text"),
         "span": Col("With `metric`, its lowest and highest period, in words", "text"),
     }
@@ -57,6 +60,9 @@ class PeriodsStat(Stat, TrendOptions):
 
     def own_needs(self) -> tuple[Need, ...]:
         return metric_needs(self.metric) if self.metric else self.needs
+
+    def needs_outcome(self) -> bool:
+        return self.metric not in WITHOUT_OUTCOMES
 
     def check(self, study: Study) -> None:
         if self.metric:
@@ -76,13 +82,19 @@ class PeriodsStat(Stat, TrendOptions):
         field = segments.field
         position, drawn = _positions(group, segments, period)
         values: dict[str, object] = {"field": field.label, "period_length": period}
+        labels = [label if period else f"{field.label} {label}" for label in segments.labels]
         if self.metric:
             table, notes = metric_table(dict(zip(segments.labels, self.row_groups(group), strict=True)), self.metric)
-            labels = [segments.labels[row] if period else f"{field.label} {segments.labels[row]}" for row in drawn]
-            values["span"] = span(table[self.metric][drawn], labels, format_of(group, METRICS[self.metric]))
+            values["span"] = span(
+                table[self.metric][drawn], [labels[row] for row in drawn], format_of(group, METRICS[self.metric])
+            )
         else:
-            table, notes = means(group, segments.tally)
-            values["agreement"] = agreement(take(table, drawn), period or "group")
+            means = Means(parts.by_segment(group, lambda own: self._cut(own)[0]))
+            table, notes = table_of_means(means)
+            agreement = Agreement(means, table, drawn)
+            values["agreement"] = agreement.in_words(period or "group")
+            if (worst := agreement.clearest()) is not None:
+                values["clearest"] = f"{labels[worst]}: {gap_in_words(group, table, worst)}"
         if segments.other >= 0:
             notes.append("The pooled levels are in the table, and not in the figure.")
         if segments.missing >= 0:
@@ -118,7 +130,7 @@ class PeriodsStat(Stat, TrendOptions):
 @per_group
 def _periods_of(group: Group, name: str, period: Period | None, min_rows: int | None) -> tuple[Segments, Period | None]:
     field = group.study.fields[name]
-    tally = group.by(field.key)
+    tally = group.to_cut(field)
     known, period = present(tally), period or field.options.period
     if field.kind == "date" and not period and not field.options.says_where_to_cut:
         period = next((p for p in _PERIODS if len(np.unique(period_starts(known.key, p))) <= _MOST_POINTS), "year")

@@ -7,9 +7,14 @@ import numpy as np
 
 from ..common.tables import Array
 from ..study.group import Group, per_group
+from ..study.moments import ENOUGH, students_inflation, z_value
+from ..study.parts import Entries
+from ..study.variance import Spread, independent_pairs, of_estimate
 from .base import Undefined
 
 FEWEST_FOR_DELONG = 10
+_FAR_FROM_AN_END = 4
+"""In standard errors."""
 
 
 @dataclass(frozen=True)
@@ -77,25 +82,73 @@ def _delong(group: Group, event_gaps: Array, other_gaps: Array, event_ww: Array,
     return total
 
 
-def auc_variance(group: Group) -> float | None:
+def _runs_of(group: Group, scores: Array) -> Array:
+    """The run of `corners` that each score falls in."""
+    sign = 1 if group.model.reversed else -1
+    lasts = sign * group.ranking.key[corners(group).ends - 1]
+    # Looking values up in sorted order is much kinder to the cache.
+    order = np.argsort(scores)
+    run = np.empty(len(scores), dtype=np.int32)
+    run[order] = np.minimum(np.searchsorted(lasts, sign * scores[order]), len(lasts) - 1)
+    return run
+
+
+def _gaps_at(group: Group, scores: Array) -> tuple[Array, Array]:
+    """How far the placement of an event, and of a non-event, at each score lies from the AUC."""
+    runs, run = corners(group), _runs_of(group, scores)
+    return (runs.event_places - runs.auc)[run], (runs.other_places - runs.auc)[run]
+
+
+def _paired_gaps(group: Group, own: Array, first: Array) -> tuple[Array, Array]:
+    (events, others), (first_events, first_others) = _gaps_at(group, own), _gaps_at(group.champion, first)
+    return events - first_events, others - first_others
+
+
+def _influence(group: Group, rows: Entries, event_gaps: Array, other_gaps: Array) -> Array:
+    events, others = group.total["wy"][0], (group.total["w"] - group.total["wy"])[0]
+    w, wy = rows.sums["w"], rows.sums["wy"]
+    return rows.by_cluster(wy * event_gaps) / events + rows.by_cluster((w - wy) * other_gaps) / others
+
+
+def auc_spread(group: Group) -> Spread | None:
     runs, ranking = corners(group), group.ranking
     squares = [ranking.run_sums(name, runs.ends) for name in ("wwd", "ww")]
-    return _delong(group, runs.event_places - runs.auc, runs.other_places - runs.auc, *squares)
+    delong = _delong(group, runs.event_places - runs.auc, runs.other_places - runs.auc, *squares)
+    if delong is None:
+        return None
+    return of_estimate(
+        group, delong, (group.score,), lambda rows: _influence(group, rows, *_gaps_at(group, *rows.keys))
+    )
 
 
-def paired_variance(group: Group) -> float | None:
-    """The variance of this model's AUC minus the first model's."""
-    ((own, first, sums),) = group.pairs([(group.score, group.champion.score)], ["ww", "wwd"])
-    gaps = []
-    for side, scores in ((group, own), (group.champion, first)):
-        runs, sign = corners(side), 1 if side.model.reversed else -1
-        lasts = sign * side.ranking.key[runs.ends - 1]
-        # Looking values up in sorted order is much kinder to the cache.
-        order = np.argsort(scores)
-        run = np.empty(len(scores), dtype=np.int32)
-        run[order] = np.minimum(np.searchsorted(lasts, sign * scores[order]), len(lasts) - 1)
-        gaps.append(((runs.event_places - runs.auc)[run], (runs.other_places - runs.auc)[run]))
-    return _delong(group, gaps[0][0] - gaps[1][0], gaps[0][1] - gaps[1][1], sums["wwd"], sums["ww"])
+def paired_spread(group: Group) -> Spread | None:
+    """Of this model's AUC minus the first model's."""
+    keys = group.score, group.champion.score
+    ((own, first, sums),) = group.pairs([keys], ["ww", "wwd"])
+    delong = _delong(group, *_paired_gaps(group, own, first), sums["wwd"], sums["ww"])
+    if delong is None:
+        return None
+    return of_estimate(group, delong, keys, lambda rows: _influence(group, rows, *_paired_gaps(group, *rows.keys)))
+
+
+def auc_interval(group: Group) -> tuple[float, float] | None:
+    """DeLong's, but on the log-odds where few rows or an AUC near 0 or 1 make it lopsided."""
+    auc, spread = corners(group).auc, auc_spread(group)
+    margin = float(spread.margin(group.level)[0]) if spread else math.nan
+    if not math.isfinite(margin):
+        return None
+    pairs, room = independent_pairs(group), min(auc, 1 - auc)
+    is_near_an_end = room < _FAR_FROM_AN_END * margin / z_value(group.level) or room < 1e-12
+    if room >= 1e-12 and (group.assessment.method == "normal" or (pairs >= ENOUGH and not is_near_an_end)):
+        return max(auc - margin, 0), min(auc + margin, 1)
+    low, high = auc, auc
+    if room >= 1e-12:
+        margin *= math.sqrt(students_inflation(np.array(max(pairs - 1, 1)), group.level))
+        reach = min(margin / (auc * (1 - auc)), 500)
+        low, high = (auc / (auc + (1 - auc) * math.exp(step)) for step in (reach, -reach))
+    # No AUC is surer than a perfect one: all of so many separate pairs could be in order by luck, if it were this low.
+    perfect = ((1 - group.level) / 2) ** (1 / max(pairs, 1))
+    return min(low, perfect, auc), max(high, 1 - perfect, auc)
 
 
 @per_group

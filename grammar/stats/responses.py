@@ -33,6 +33,9 @@ class _OfFeature(Stat, SweepOptions):
     values = {"feature": Col("The feature's label", "text")}
     feature: DataColumn = Field(description="One of the model's inputs.")
 
+    def needs_outcome(self) -> bool:
+        return False
+
     def keys_wanted(self, study: Study) -> list[Key]:
         return [study.fields[self.feature].key]
 

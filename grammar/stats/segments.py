@@ -6,16 +6,20 @@ import numpy as np
 from pydantic import Field
 
 from ..common.tables import Array, ratio, table_of, texts
+from ..common.words import plural
 from ..engines.requests import Key
 from ..errors import SpecError, quoted
 from ..spec.cutting import CutOptions
 from ..spec.options import DataColumn
+from ..study import parts
 from ..study.cuts import Segments, present, segments_of
 from ..study.group import Group
 from ..study.study import Study
 from ..study.tally import Tally
+from ..study.variance import Means
 from .base import Col, Stat, StatResult, in_one_order, noting_differences
-from .means import MEANS, agreement, means
+from .bias import unbiased
+from .means import MEANS, Agreement, gap_in_words, table_of_means
 
 _ALL_LABELLED, _MOST_LABELLED = 15, 10
 
@@ -34,7 +38,9 @@ def _rounded(breaks: Array, known: Tally) -> list[float]:
 
 
 class SegmentOptions(CutOptions):
-    remove_bias: bool = Field(default=False, description="First subtract the overall gap between score and outcome.")
+    remove_bias: bool = Field(
+        default=False, description="First shift or scale the scores, so that their mean is the outcome's."
+    )
 
 
 class SegmentsStat(Stat, SegmentOptions):
@@ -56,7 +62,8 @@ class SegmentsStat(Stat, SegmentOptions):
     values = {
         "field": Col("The field's label", "text"),
         "agreement": Col("In how many segments the prediction is inside the interval, in words", "text"),
-        "worst": Col("The segment with the clearest gap", "text"),
+        "clearest": Col("The segment with the clearest gap, in words, if any is beyond chance", "text"),
+        "worst": Col("The segment with the smallest p-value, whether or not chance explains it", "text"),
         "worst_outcome": Col("Its mean outcome", "outcome"),
         "worst_score": Col("Its mean score", "score"),
         "alpha": Col("An opacity that suits this many intervals"),
@@ -97,34 +104,33 @@ class SegmentsStat(Stat, SegmentOptions):
         return segments_of(group, self.by, self.only(CutOptions))
 
     def compute(self, group: Group) -> StatResult:
-        segments = self._cut(group)
-        table, notes = means(group, segments.tally)
+        segments, notes = self._cut(group), []
+        own = parts.by_segment(group, self._cut)
         if self.remove_bias:
-            whole = group.total
-            table["score_mean"] = table["score_mean"] - (whole.score_mean - whole.outcome_mean)
-            notes.append("The overall gap between score and outcome was subtracted from each segment's mean score.")
+            own, note = unbiased(group, lambda each: self._cut(each).sql())
+            notes.append(note)
+        means = Means(own)
+        table, more = table_of_means(means)
         score, outcome = table["score_mean"], table["outcome_mean"]
         table["actual_over_expected"] = ratio(outcome, score)
-        if (p_value := group.outcome.p_too_low(segments.tally, score)) is not None:
+        if (p_value := means.p_too_low()) is not None:
             table["p_value"] = p_value
-        # The gap in margins of error on the prediction's side; over 1 is outside the interval.
-        off = np.nan_to_num(ratio(score - outcome, np.where(score > outcome, table["high"], table["low"]) - outcome))
-        clearest = np.lexsort((-np.abs(score - outcome).round(12), -off.round(9)))
-        few = len(off) <= _ALL_LABELLED
-        named = set(clearest if few else [i for i in clearest[:_MOST_LABELLED] if off[i] > 1] or clearest[:3])
-        labels = texts(label if i in named else "" for i, label in enumerate(segments.labels))
-        worst = clearest[0]
+        agreement, label = Agreement(means, table), segments.field.label
+        clearest, worst = agreement.clearest_first, agreement.clearest()
+        few = len(clearest) <= _ALL_LABELLED
+        named = set(clearest if few else [i for i in clearest[:_MOST_LABELLED] if agreement.is_off[i]] or clearest[:3])
+        labels = texts(level if i in named else "" for i, level in enumerate(segments.labels))
         values = {
-            "field": segments.field.label,
-            "agreement": agreement(table, "segment"),
-            "worst": segments.labels[worst],
-            "worst_outcome": outcome[worst],
-            "worst_score": score[worst],
+            "field": label,
+            "agreement": agreement.in_words("segment"),
+            "clearest": None
+            if worst is None
+            else f"{label} {segments.labels[worst]}: {gap_in_words(group, table, worst)}",
+            "worst": segments.labels[clearest[0]],
+            "worst_outcome": outcome[clearest[0]],
+            "worst_score": score[clearest[0]],
             "alpha": 0.45 if few else 0.2,
-            "labelling": None
-            if few
-            else f"The {len(named)} segments that stand off the line most clearly are labelled.",
+            "labelling": None if few else f"Labelled: the {plural(len(named), 'segment')} most clearly off the line.",
         }
-        return StatResult(
-            table_of({"segment": segments.labels}) | table | {"label": labels}, values, segments.notes + notes
-        )
+        table = table_of({"segment": segments.labels}) | table | {"label": labels}
+        return StatResult(table, values, [*segments.notes, *more, *notes])

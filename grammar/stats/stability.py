@@ -9,13 +9,14 @@ from pydantic import Field, model_validator
 from .. import limits
 from ..common import colors
 from ..common.tables import Array, Table, is_text, stack, table_of, take
+from ..common.words import told_apart
 from ..errors import SpecError, choices, listing, quoted
 from ..read.field import Field as DataField
 from ..results import Metric
 from ..spec.cutting import CutOptions, FieldSpec, GroupOptions, Period, PoolOptions
-from ..spec.options import DataColumn, Label, Many
+from ..spec.options import DataColumn, Label, Many, Numbers
 from ..spec.source import Data
-from ..study.cuts import MISSING, OTHER, cut
+from ..study.cuts import MISSING, OTHER, Segments, cut, present
 from ..study.group import Group, per_group
 from ..study.study import Study
 from ..study.tally import Tally, collapse
@@ -24,6 +25,10 @@ from .base import SHARE, Col, Stat, StatResult, Undefined, noting_differences
 _EMPTY = 1e-4
 _REFERENCE, _CURRENT = "Reference", "Current"
 _MOST_FIELDS_IN_A_FIGURE = 40
+_FEW_VALUES = 25
+_MOST_PERIODS = 60
+"""Up to so many whole numbers or dates, such as 202401, are each a level of `by`."""
+_MODERATE, _LARGE = 0.1, 0.25
 
 
 class ShiftOptions(PoolOptions, GroupOptions):
@@ -37,6 +42,7 @@ class ShiftOptions(PoolOptions, GroupOptions):
     baseline: Label | None = Field(
         default=None, description="The level of `by` to compare with; by default, the first."
     )
+    edges: Numbers | None = Field(default=None, description="Cut the score at these values, and not into `groups`.")
     features: Many[DataColumn] = Field(
         default=[], max_length=_MOST_FIELDS_IN_A_FIGURE, description="Fields to compare besides the score."
     )
@@ -47,6 +53,8 @@ class ShiftOptions(PoolOptions, GroupOptions):
             raise ValueError(
                 "give either `reference`, a file to compare with, or `by`, a field whose levels to compare."
             )
+        if self.edges and "groups" in self.model_fields_set and not self.features:
+            raise ValueError("give either `groups` or `edges`.")
         return self
 
 
@@ -74,17 +82,35 @@ def _shifts(group: Group, options: ShiftOptions) -> tuple[list[Shift], list[str]
     return [_shift(field, _populations(group, options, field), options, notes) for field in [score, *features]], notes
 
 
-def _bins(field: DataField, base: Tally, options: ShiftOptions) -> CutOptions:
-    """What `fields` says of a feature's bins comes first."""
+def _bins(field: DataField, base: Tally, populations: dict[str, Population], options: ShiftOptions) -> Segments:
+    """Cut on the base, but a number with few values has a bin for each. What `fields` says of a feature comes first."""
     way: dict[str, object] = {"min_rows": options.min_rows}
     if "max_levels" not in field.options.model_fields_set:
-        way["max_levels"] = min(2 * options.groups, limits.LEVELS)
-    if not field.options.model_fields_set & {"breaks", "edges", "period"}:
+        way["max_levels"] = min(max(2 * options.groups, _FEW_VALUES), limits.LEVELS)
+    is_score, known = not field.native, present(base)
+    has_few = field.kind == "number" and len(known) <= _FEW_VALUES and "groups" not in options.model_fields_set
+    if is_score and options.edges:
+        base = _all_together(populations)
+        way["edges"] = options.edges
+    elif field.options.model_fields_set & {"breaks", "edges", "period"}:
+        pass
+    elif has_few and not field.options.kind and len(everyone := _all_together(populations)) <= _FEW_VALUES:
+        base = everyone
+        way["as"] = "categorical"
+    elif has_few and not field.options.kind and 1 < len(known) <= known["n"].sum() / 2:
+        # Grades whose scores were estimated again each go with the nearest of the base's.
+        way["edges"] = list((known.key[1:] + known.key[:-1]) / 2)
+    else:
         way |= {"breaks": list(np.arange(1, options.groups) / options.groups) or [0.5], "as": field.options.kind}
-    # A score is cut into ranges, unless it has one value, which no range could tell from any other.
-    if not field.native and len(base) > 1:
-        way["as"] = "continuous"
-    return CutOptions.model_validate(way)
+        # A score is cut into ranges, unless it has one value, which no range could tell from any other.
+        if is_score and len(base) > 1:
+            way["as"] = "continuous"
+    return cut(base, field, CutOptions.model_validate(way), whole=False)
+
+
+def _all_together(populations: dict[str, Population]) -> Tally:
+    sums = stack([own for _, own in populations.values()])
+    return Tally(*collapse(np.concatenate([values for values, _ in populations.values()]), sums | {"ws": sums["w"]}))
 
 
 def _shift(field: DataField, populations: dict[str, Population], options: ShiftOptions, notes: list[str]) -> Shift:
@@ -92,7 +118,7 @@ def _shift(field: DataField, populations: dict[str, Population], options: ShiftO
     if not len(keys) or not others:
         raise Undefined("There is only one population here, so there is no stability index.")
     base = Tally(*collapse(keys, sums | {"ws": sums["w"]}))
-    segments = cut(base, field, _bins(field, base, options), whole=False)
+    segments = _bins(field, base, populations, options)
     notes += segments.notes
     bins, shares = [*segments.labels, OTHER, MISSING], {}
     for name, (values, own) in populations.items():
@@ -109,13 +135,26 @@ def _shift(field: DataField, populations: dict[str, Population], options: ShiftO
     return Shift(field, [label for label, kept in zip(bins, used, strict=True) if kept], shares, parts)
 
 
+def _every_level(by: DataField, tally: Tally, options: ShiftOptions) -> CutOptions:
+    """Pooled with others, a level that has drifted could pass unseen."""
+    way: dict[str, object] = {"period": options.period, "min_rows": options.min_rows}
+    if not options.period:
+        del way["period"]
+    if "max_levels" not in by.options.model_fields_set:
+        way["max_levels"] = limits.LEVELS
+    is_sequence = not by.key.text and len(tally) <= _MOST_PERIODS and not (present(tally).key % 1).any()
+    if is_sequence and not options.period and not by.options.says_where_to_cut:
+        way["as"] = "categorical"
+    return CutOptions.model_validate(way)
+
+
 def _populations(group: Group, options: ShiftOptions, field: DataField) -> dict[str, Population]:
     """The base comes first."""
     if options.reference:
         sides = {_REFERENCE: group.in_reference(options.reference).by(field.key), _CURRENT: group.by(field.key)}
         return {name: (tally.key, {"w": tally["w"], "n": tally["n"]}) for name, tally in sides.items()}
     by = group.study.fields[str(options.by)]
-    way = CutOptions.model_validate({"period": options.period, "min_rows": options.min_rows})
+    way = _every_level(by, group.by(by.key), options)
     levels = cut(group.by(by.key), by, way, whole=group.is_whole)
     if options.baseline and options.baseline not in levels.labels:
         problem = f"{quoted(by.name)} has no level {quoted(options.baseline)}"
@@ -136,14 +175,41 @@ def _label(shift: Shift, shifts: list[Shift]) -> str:
     return f"{field.label} ({field.name})" if is_shared else field.label
 
 
+def _size_in_words(psi: float) -> str:
+    if psi < _MODERATE:
+        return "little"
+    return "moderately" if psi < _LARGE else "a great deal"
+
+
+def _index_in_words(psi: float) -> str:
+    return told_apart([round(psi, 12), _MODERATE, _LARGE], "number")[0]
+
+
+def _most_moved(features: list[Shift], indexes: list[dict[str, float]], names_level: bool) -> str | None:
+    found = [(psi, level, shift) for shift, own in zip(features, indexes, strict=True) for level, psi in own.items()]
+    if not found:
+        return None
+    psi, level, shift = max(found, key=lambda item: item[0])
+    if psi < _MODERATE:
+        return "none has moved more than a little"
+    where = f" in {level}" if names_level else ""
+    return f"{_label(shift, features)} has moved {_size_in_words(psi)}, with an index of {_index_in_words(psi)}{where}"
+
+
 class _ShiftStat(Stat, ShiftOptions):
+    uses_every_score = True
     values = {
         "psi": Col("The score's index; its highest, across levels"),
+        "index": Col("The same, with enough digits to tell it from 0.1 and 0.25", "text"),
+        "features": Col("The feature that has moved most, in words", "text"),
         "shift": Col("That index in words", "text"),
         "base": Col("The population that the others are compared with", "text"),
         "furthest": Col("The population with the highest index", "text"),
         "field": Col("The label of `by`", "text"),
     }
+
+    def shows_outcomes(self) -> bool:
+        return False
 
     def metric_names(self, study: Study) -> list[str]:
         return ["psi", *(f"psi_{study.fields[name].name}" for name in self.features)]
@@ -156,10 +222,11 @@ class _ShiftStat(Stat, ShiftOptions):
             for name, found in zip(self.metric_names(group.study), indexes, strict=True)
         ]
         furthest, psi = max(indexes[0].items(), key=lambda item: item[1])
-        size = "little" if psi < 0.1 else "moderately" if psi < 0.25 else "a great deal"
         values = {
             "psi": psi,
-            "shift": size,
+            "index": _index_in_words(psi),
+            "shift": _size_in_words(psi),
+            "features": _most_moved(shifts[1:], indexes[1:], bool(self.by)),
             "base": next(iter(shifts[0].shares)),
             "furthest": furthest,
             "field": group.study.fields[self.by].label if self.by else "",

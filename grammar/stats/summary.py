@@ -40,6 +40,11 @@ class MetricsStat(Stat):
         "difference": Col("Minus the first model's", "varies"),
     }
 
+    values = {"bias": Col("Whether the gap between mean outcome and mean score is beyond chance, in words", "text")}
+
+    def needs_outcome(self) -> bool:
+        return False
+
     def keys_wanted(self, study: Study) -> list[Key]:
         return [study.labels.key] if study.labels else []
 
@@ -68,4 +73,11 @@ class MetricsStat(Stat):
                 [first.get(m.name) if group.model is not group.first else None for m, _ in rows], dtype=float
             )
             table["difference"] = table["value"] - others
-        return StatResult(table | table_of({"unit": [col.unit for _, col in rows]}))
+        table |= table_of({"unit": [col.unit for _, col in rows]})
+        return StatResult(table, {"bias": _bias(metrics.get("actual_over_expected"))})
+
+
+def _bias(ratio: Metric | None) -> str | None:
+    if ratio is None or ratio.low is None or ratio.high is None:
+        return None
+    return "within the margin of error" if ratio.low - 1e-12 <= 1 <= ratio.high + 1e-12 else "more than chance explains"

@@ -8,11 +8,15 @@ from .. import limits
 from ..common.words import plural
 from ..engines import sql
 from ..engines.engine import Engine, one_row
+from ..engines.requests import COUNT
 from ..errors import Location, SpecError, quoted
 from ..read.column import Column
 from ..read.columns import Columns
 from ..results import FILTERED, Rows
 from .labels import BINARY_CODES, MOST_LABELS, OutcomeValues, classes_of
+
+NO_MATCH, NO_OUTCOME, NOT_NAMED = "no match in the join", "missing outcome", "label in neither list"
+"""The causes for which a row that has a score may be left out."""
 
 
 @dataclass(frozen=True)
@@ -30,43 +34,56 @@ class Census:
     columns: Columns
     rows: Rows
 
-    def labels(self, outcome: Column, label: str) -> OutcomeValues:
-        """Counts the rows read, and lists the outcome's values unless there are very many."""
-        if outcome.kind == "date":
+    def labels(self, outcome: Column | None, label: str, copies: str) -> OutcomeValues:
+        """Counts the rows read, and lists the outcome's values unless there are very many.
+
+        `copies` is SQL for how many cases a row stands for.
+        """
+        if outcome and outcome.kind == "date":
             raise SpecError(f"the outcome {quoted(outcome.name)} holds dates, not labels or numbers.", "outcome")
         columns = self.columns
         causes = {
             FILTERED: f"NOT coalesce({columns.picked}, FALSE)",
-            "no match in the join": f"{columns.unmatched} AND {label} IS NULL",
-            "missing outcome": f"{label} IS NULL",
+            NO_MATCH: f"{columns.unmatched} AND {label} IS NULL",
+            NO_OUTCOME: f"{label} IS NULL",
             "being a total or an average": columns.total,
         }
-        rows = f"({sql.select({'cause': _first_cause(causes), 'o': label}, columns.relation)})"
+        rows = f"({sql.select({'cause': _first_cause(causes), 'o': label, 'copies': copies}, columns.relation)})"
         head = f"SELECT count(DISTINCT o) AS n FROM (SELECT o FROM {rows} WHERE cause = 0 LIMIT 20000)"
         many = one_row(self.engine, head)["n"] > MOST_LABELS
         # Of very many values, only those that could be the codes of a binary outcome are told apart.
-        listed = "TRUE" if not many else sql.one_of("o", BINARY_CODES) if outcome.kind == "number" else "FALSE"
+        listed = (
+            "TRUE" if not many else sql.one_of("o", BINARY_CODES) if outcome and outcome.kind == "number" else "FALSE"
+        )
         selected = {"cause": "cause", "label": f"CASE WHEN cause = 0 AND {listed} THEN o END", "n": "count(*)"}
+        selected["cases"] = "count(*)" if copies == COUNT else "CAST(coalesce(sum(copies), 0) AS BIGINT)"
         found = self.engine.table(sql.select(selected, rows) + " GROUP BY 1, 2 ORDER BY 1")
         counts: dict[Any, int] = {}
-        for cause, stored, count in zip(*(column.tolist() for column in found.values()), strict=True):
+        cases = 0
+        for cause, stored, count, own_cases in zip(*(column.tolist() for column in found.values()), strict=True):
             self.rows.read += count
             if cause:
                 self.rows.exclude(list(causes)[cause - 1], count)
-            elif stored is not None and stored == stored:
-                counts[stored] = count
-        cases = self.rows.read - sum(self.rows.excluded.values())
-        if not cases:
+                continue
+            cases += own_cases
+            if own_cases and stored is not None and stored == stored:
+                counts[stored] = own_cases
+        if self.rows.read == sum(self.rows.excluded.values()):
             raise self._nothing_left(outcome)
-        if {math.inf, -math.inf} & counts.keys():
+        if not cases:
+            raise SpecError("every row's count is zero or missing.", "data")
+        if outcome and {math.inf, -math.inf} & counts.keys():
             raise self.impossible(outcome, ("outcome",))
         return OutcomeValues(None if many or len(counts) > MOST_LABELS else classes_of(counts), counts, cases)
 
-    def _nothing_left(self, outcome: Column) -> SpecError:
-        if self.rows.excluded.get(FILTERED) == self.rows.read:
+    def _nothing_left(self, outcome: Column | None) -> SpecError:
+        if outcome is None or self.rows.excluded.get(FILTERED) == self.rows.read:
             remedy = " ".join(self.columns.unmet) or "Loosen it."
             return SpecError(f"`where` leaves none of the {self.rows.read:,} rows. {remedy}", "data", "where")
-        return SpecError(f"the outcome {quoted(outcome.name)} is missing in every row.", "outcome")
+        return SpecError(
+            f"the outcome {quoted(outcome.name)} is missing in every row. To describe the scores alone, leave `outcome` out.",
+            "outcome",
+        )
 
     def ranges(
         self, relation: str, causes: dict[str, str], numbers: dict[str, Column | None], amount: str | None

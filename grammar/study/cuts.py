@@ -18,7 +18,7 @@ from ..read.dates import MONTH_PATTERNS, parse
 from ..read.field import Field
 from ..spec.cutting import CutOptions, Period
 from .group import Group, per_group
-from .tally import Tally, shortest
+from .tally import Sharing, Tally, shortest
 
 MISSING, OTHER = "(missing)", "(other)"
 _FEW_NUMBERS, _FEW_DATES = 10, 36
@@ -33,7 +33,7 @@ _CALENDAR = [
 ]
 
 
-def by_rank(group: Group, tally: Tally, groups: int) -> tuple[Tally, Array, list[str]]:
+def by_rank(group: Group, tally: Tally, groups: int) -> tuple[Sharing, Array, list[str]]:
     """Equal groups in the tally's order, each one's k among 1..groups, and notes."""
     total, rows, k = tally.cumulative_w.total, round(float(tally["n"].sum())), np.arange(1, groups + 1)
     notes = []
@@ -50,7 +50,7 @@ def by_rank(group: Group, tally: Tally, groups: int) -> tuple[Tally, Array, list
     inside = (tally.cumulative_w[cut_in] - bounds > total * 1e-12) & (tally["n"][cut_in] > 1)
     if inside.any() and tally.spread is None:
         notes.append("Where a run of tied scores straddles two groups, it is shared between them pro rata.")
-    return tally.share_out(bounds), k, notes
+    return tally.sharing(bounds), k, notes
 
 
 def by_value(tally: Tally, shares: list[float] | Array) -> Array:
@@ -169,7 +169,7 @@ def cut(tally: Tally, field: Field, options: CutOptions, whole: bool) -> Segment
 def segments_of(group: Group, name: str, options: CutOptions) -> Segments:
     """A field, cut on this group's rows."""
     field = group.study.fields[name]
-    return cut(group.by(field.key), field, options, whole=group.is_whole)
+    return cut(group.to_cut(field), field, options, whole=group.is_whole)
 
 
 def _unlike(label: str, taken: list[str]) -> str:
@@ -188,14 +188,20 @@ def _kept_levels(known: Tally, field: Field, options: CutOptions, fewest: int, w
     named = np.zeros(len(known), dtype=bool)
     if field.named:
         named[:] = [canonical(level) in field.named for level in level_labels(known.key, field)]
+    is_large, few_clusters = rows >= fewest, ""
+    if "clusters" in known.sums:
+        least = min(fewest, FEWEST_ROWS)
+        if (is_large & ~named & (known["clusters"] < least)).any():
+            few_clusters = f" or under {least} clusters"
+        is_large &= known["clusters"] >= least
     commonest = np.argsort(-known["w"].astype(np.float32), kind="stable")
-    kept = np.sort(commonest[((rows >= fewest) | named)[commonest]][: options.max_levels])
+    kept = np.sort(commonest[(is_large | named)[commonest]][: options.max_levels])
     notes = []
     if pooled := len(known) - len(kept):
         notes.append(
             f"{quoted(field.name)}: {plural(pooled, 'level')} with {plural(rows.sum() - rows[kept].sum(), 'row')} "
             "in all, past "
-            f"`max_levels` ({options.max_levels}) or under `min_rows` ({fewest}), pooled as {OTHER}."
+            f"`max_levels` ({options.max_levels}) or under `min_rows` ({fewest}){few_clusters}, pooled as {OTHER}."
         )
     if is_text(known.key):
         kept = kept[in_order(known.key[kept].tolist(), field)]

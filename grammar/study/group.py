@@ -1,7 +1,7 @@
 """What a stat is handed: one model's tallies, for one event, over one group of rows."""
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
@@ -17,7 +17,6 @@ from .study import ModelFacts, Study
 from .subset import Condition, Subset, tally_of
 from .tally import Tally
 from .targets import Target
-from .variance import Intervals, z_value
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -108,6 +107,11 @@ class Group:
         return self.subset.ranking(self.model)
 
     @property
+    def is_ranked(self) -> bool:
+        """Whether `ranking` has been worked out already."""
+        return "ranking" in vars(self)
+
+    @property
     def rising(self) -> Tally:
         """The tally by score, lowest first."""
         return self.ranking if self.model.reversed else self.ranking.reversed()
@@ -115,7 +119,7 @@ class Group:
     @cached_property
     def total(self) -> Tally:
         """A tally of one entry."""
-        return self.ranking.total()
+        return self.ranking.merge_scored(np.array([len(self.ranking)]))
 
     @property
     def equal_weights(self) -> bool:
@@ -126,10 +130,16 @@ class Group:
 
     def by(self, key: Key) -> Tally:
         """The tally by any key, rising. `ws_first` sums the first model's scores."""
-        tally = self.subset.by(key)
-        sums = {name: column for name, column in tally.sums.items() if not name.startswith("ws ")}
-        own = {"ws": tally[f"ws {self.model.name}"], "ws_first": tally[f"ws {self.first.name}"]}
-        return replace(tally, sums=sums | own)
+        return self._own(self.subset.by(key))
+
+    def to_cut(self, field: Field) -> Tally:
+        """The tally by a field, with all that pooling its levels takes."""
+        return self._own(self.subset.to_cut(field))
+
+    def _own(self, tally: Tally) -> Tally:
+        sums = {name: column for name, column in tally.sums.items() if " " not in name}
+        own = {name: tally[f"{name} {self.model.name}"] for name in self.study.score_sums(self.target, self.model.name)}
+        return replace(tally, sums=sums | own | {"ws_first": tally[f"ws {self.first.name}"]})
 
     def pairs(
         self, keys: list[tuple[Key, Key]], names: list[str], local: bool = False
@@ -138,10 +148,16 @@ class Group:
 
         `local` says that the keys come from `own_sql`.
         """
-        summands = self.outcome.moments(self.target) | {"ws": self.outcome.times_w(self.score.sql)}
+        return [(left, right, sums) for (left, right), sums in self.entries(keys, names, local)]
+
+    def entries(
+        self, keys: Sequence[tuple[Key, ...]], names: Sequence[str], local: bool = False
+    ) -> list[tuple[list[Array], Table]]:
+        """As `pairs`, for any number of keys."""
+        summands = self.outcome.moments(self.target) | self.study.score_sums(self.target, self.model.name)
         wanted = tuple(dict.fromkeys(summands[name] for name in names))
-        answers = self.subset.answers([Request(pair, wanted) for pair in keys], local)
-        return [(a.keys[0], a.keys[1], {name: a.sums[summands[name]] for name in names}) for a in answers]
+        answers = self.subset.answers([Request(own, wanted) for own in keys], local)
+        return [(answer.keys, {name: answer.sums[summands[name]] for name in names}) for answer in answers]
 
     def sums(self, summands: tuple[str, ...]) -> dict[str, float]:
         """Each of these SQL expressions, added up over the rows."""
@@ -159,22 +175,10 @@ class Group:
 
         It is joined with that of the group's siblings, so that they all make the same request, and share one pass.
         """
-        cases = {
-            " AND ".join(map(str, subset.in_group)): expression(self.groups.of(subset, self.assessment))
-            for subset in self.subset.siblings
-        }
+        cases = {" AND ".join(map(str, own.subset.in_group)): expression(own) for own in self.siblings}
         if len(set(cases.values())) <= 1:
             return expression(self)
         return f"CASE {' '.join(f'WHEN {rows} THEN {own}' for rows, own in cases.items())} ELSE -1 END"
-
-    # Intervals
-
-    def intervals(self, tally: Tally, narrowing: float = 1) -> Intervals:
-        """For the mean outcome of each entry. `narrowing` scales the variance, where a model explains part of it."""
-        if self.assessment.method == "normal":
-            half = z_value(self.level) * self.outcome.standard_error(tally) * math.sqrt(narrowing)
-            return Intervals(tally.outcome_mean - half, tally.outcome_mean + half, [])
-        return self.outcome.intervals(tally, self.total, self.level, narrowing)
 
     # Other groups
 
@@ -186,6 +190,22 @@ class Group:
         """The same rows, under the first model."""
         return self.groups.of(self.subset, replace(self.assessment, model=self.first))
 
+    @property
+    def parent(self) -> "Group | None":
+        """The rows that it was split from."""
+        return self.groups.of(self.subset.parent, self.assessment) if self.subset.parent else None
+
+    @property
+    def siblings(self) -> list["Group"]:
+        """All that its parent was split into, itself among them; none for a slice, which stands alone."""
+        return [self.groups.of(subset, self.assessment) for subset in self.subset.siblings]
+
+    def rescored(self, expression: Callable[["Group"], str]) -> "Group":
+        """The same rows, with a score that each group makes for itself in SQL."""
+        scores = {self.model.name: f"({self.own_sql(expression)})"}
+        subset = replace(self.subset, target=replace(self.target, scores=scores), parent=None, siblings=[])
+        return self.groups.of(subset, replace(self.assessment, first=self.model))
+
     def in_reference(self, data: Data) -> "Group":
         """The same kind of rows in another population, where only scores, weights and fields are known."""
         return self.groups.of(self.subset.in_reference(data), self.assessment)
@@ -193,16 +213,19 @@ class Group:
     def divided(self, numbering: Callable[["Group"], str], count: int) -> list["Group"]:
         """A group for each of the numbers 0, 1, ... that its own SQL gives the rows."""
         sql = f"CAST({self.own_sql(numbering)} AS SMALLINT)"
-        parts = [(*self.subset.in_group, Condition(sql, code, local=True)) for code in range(count)]
-        return [self.groups.of(replace(self.subset, in_group=part, siblings=[]), self.assessment) for part in parts]
+        subsets: list[Subset] = []
+        for code in range(count):
+            conditions = (*self.subset.in_group, Condition(sql, code, local=True))
+            subsets.append(replace(self.subset, in_group=conditions, parent=self.subset, siblings=subsets))
+        return [self.groups.of(subset, self.assessment) for subset in subsets]
 
     def between(self, start: float, stop: float) -> "Group":
         """The rows between two cumulative weights of the ranking. Tied scores at either end are shared pro rata."""
-        return _Stretch(self.subset, replace(self.assessment, first=self.model), self.groups, {}, start, stop)
+        return Stretch(self.subset, replace(self.assessment, first=self.model), self.groups, {}, start, stop)
 
 
 @dataclass(eq=False)
-class _Stretch(Group):
+class Stretch(Group):
     """It serves the metrics, which need only the ranking and sums."""
 
     start: float = 0
@@ -212,9 +235,29 @@ class _Stretch(Group):
     def ranking(self) -> Tally:
         return self.subset.ranking(self.model).between(self.start, self.stop)
 
+    @property
+    def parent(self) -> Group:
+        return self.groups.of(self.subset, self.assessment)
+
+    @property
+    def siblings(self) -> list[Group]:
+        return []
+
+    def entries(
+        self, keys: Sequence[tuple[Key, ...]], names: Sequence[str], local: bool = False
+    ) -> list[tuple[list[Array], Table]]:
+        """The first of the keys must be the score."""
+        whole, own, found = self.parent.rising, self.rising, []
+        ends = own.key[[0, -1]]
+        shares = own["w"][[0, -1]] / whole["w"][np.searchsorted(whole.key, ends)]
+        for values, sums in self.parent.entries(keys, names, local):
+            inside = np.flatnonzero((values[0] >= ends[0]) & (values[0] <= ends[1]))
+            share = np.select([values[0][inside] == end for end in ends], list(shares), 1)
+            found.append(([column[inside] for column in values], {name: sums[name][inside] * share for name in sums}))
+        return found
+
     def sums(self, summands: tuple[str, ...]) -> dict[str, float]:
-        whole = self.groups.of(self.subset, self.assessment)
-        part = _sums_by_score(whole, summands).between(self.start, self.stop)
+        part = _sums_by_score(self.parent, summands).between(self.start, self.stop)
         return {summand: float(np.sum(part[summand])) for summand in summands}
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from ..common.spelling import words_of
 from ..engines import sql
 from ..engines.engine import Engine, one_row
 from ..errors import SpecError, quoted
@@ -16,12 +17,6 @@ _PREDICTED_WORD = re.compile(
 _SAS_PREDICTED = re.compile(r"_into_|em_classification|em_decision|[iu]_.+", re.IGNORECASE)
 _ROUNDING = 0.005
 """How far a class's score may have been rounded."""
-
-
-def words_of(name: str) -> list[str]:
-    """The words and numbers of a name, in lower case: `rawPrediction_2` has `raw`, `prediction` and `2`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
-    return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
 
 
 def says_predicted(name: str, scores: Collection[str] = ()) -> bool:
@@ -71,7 +66,7 @@ def _is_likeliest_class(engine: Engine, prepared: Prepared, name: str) -> bool:
     highest = f"greatest({', '.join(target.scores[name] for target in targets)})"
     agrees = " OR ".join(f"({target.outcome} = 1 AND {target.scores[name]} = {highest})" for target in targets)
     counts = {"agreeing": sql.count_if(agrees), "n": "count(*)"}
-    found = one_row(engine, sql.select(counts, prepared.relation))
+    found = one_row(engine, sql.select(counts, prepared.relation.name))
     return bool(found["agreeing"] == found["n"])
 
 
@@ -112,5 +107,5 @@ def _score_ranges(engine: Engine, prepared: Prepared, name: str) -> list[tuple[f
     target = prepared.study.targets[0]
     score = target.scores[name]
     ends = {"event": target.outcome, "low": f"min({score})", "high": f"max({score})"}
-    found = engine.table(sql.select(ends, prepared.relation) + " GROUP BY 1 ORDER BY 1")
+    found = engine.table(sql.select(ends, prepared.relation.name) + " GROUP BY 1 ORDER BY 1")
     return list(zip(found["low"].tolist(), found["high"].tolist(), strict=True))

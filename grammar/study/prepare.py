@@ -1,7 +1,7 @@
 """From a spec and its columns to one clean relation, on which every request is made.
 
-Its columns are `y0`.. for each event, `s0_0`.. for each event and model, `w`, `o` for the outcome's label, and for
-each field `f0`.. as it is tallied and `m0`.. as a model takes it.
+Its columns are `y0`.. for each event, `s0_0`.. for each event and model, `w`, `c` for a row's count, `o` for the
+outcome's label, `cluster0`.., and for each field `f0`.. as it is tallied and `m0`.. as a model takes it.
 """
 
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from functools import partial
 from ..common import colors
 from ..common.spelling import canonical, fold
 from ..engines import sql
-from ..engines.requests import Blame, Key
+from ..engines.requests import COPIES, Blame, Key, Relation
 from ..errors import SpecError, listing, quoted
 from ..read import cells
 from ..read.column import Column, Use
@@ -20,9 +20,10 @@ from ..results import Rows
 from ..spec.cutting import FieldSpec
 from ..spec.diagnostic import Scope
 from ..spec.options import walk
-from ..spec.root import Spec
-from .census import Census, Range
-from .labels import Class, as_named, events_of
+from ..spec.root import OutcomeSpec, Spec
+from . import clusters, counts
+from .census import NOT_NAMED, Census, Range
+from .labels import Class, OutcomeValues, as_named, classes_of, events_of
 from .outcomes import Outcome, outcome_of
 from .score_range import ScoreRange
 from .scores import Entry, Scores
@@ -34,7 +35,7 @@ from .verification import Verification
 @dataclass(frozen=True)
 class Prepared:
     study: Study
-    relation: str
+    relation: Relation
     blame: Blame
 
 
@@ -92,21 +93,36 @@ def prepare(
     """`uses` are the fields, `names` all the columns, and `others` those that are no outcome, score or weight."""
     rows = Rows(notes=list(columns.notes))
     census = Census(columns.engine, columns, rows)
-    column = as_named(columns[spec.outcome.column], spec.outcome, bool(spec.exposure))
-    label = cells.available(column.key) if column.kind == "text" else column.key
-    held = census.labels(column, label)
+    counts.require_counts(spec, columns)
+    counts.require_events(spec, columns)
+    column = as_named(columns[spec.outcome.column], spec.outcome, bool(spec.exposure)) if spec.outcome else None
+    label = _label_of(column)
+    held = census.labels(column, label, counts.copies(spec, columns))
 
     fields, selected = fields_of(spec, columns, uses, {name for entry in entries for name in entry.features})
     fields = {name: replace(field, table_rows=held.rows) for name, field in fields.items()}
     scores = Scores(columns.engine, entries, columns, fields, rows.notes)
-    events = events_of(spec.outcome, held, column.kind != "text", scores.classes(held.classes), bool(spec.exposure))
-    classes, labelled = _named_only(spec, held.classes or {}, label, rows)
+    events, classes = _events(spec, column, held, scores)
+    classes, labelled = _named_only(spec.outcome, classes, label, rows)
     scored = _score(spec, scores, census, selected | {"o": label}, labelled, events, classes, column)
 
     outcome = outcome_of(spec, scored.ranges[scored.amount] if scored.amount else Range(0, 1), has_labels=bool(events))
     models = _models(outcome, scores, scored, columns, rows)
     targets = _targets(outcome, events, classes, scores, scored, rows)
-    relation = _final_relation(columns, scored, targets, outcome, models, events, classes, rows)
+    final = _final_columns(scored, targets, outcome, models, events, classes)
+    name = columns.engine.define(
+        sql.select(final, scored.relation, f"NOT ({scored.unusable})" if rows.excluded else "")
+    )
+    clustering = clusters.find_clusters(
+        spec, Relation(columns.engine, name, rows.used, spec.is_counted), fields, others
+    )
+    rows.notes[:0] = clusters.notes_on(spec, clustering.clusters)
+    relation = clustering.relation
+    if spec.out_of:
+        relation = counts.by_outcome(
+            relation, [*final, *(own.key.sql for own in clustering.clusters)], targets[0].outcome
+        )
+    sources = columns.made_from(spec.outcome.column) if spec.outcome else set()
     study = Study(
         spec,
         outcome,
@@ -115,15 +131,37 @@ def prepare(
         fields={field.name: field for field in fields.values()} | fields,
         column_names=names,
         other_fields=[name for name in others if name in fields],
-        labels=_as_field(spec, column) if events else None,
+        outcome_sources=[name for name in others if fold(name) in sources],
+        clusters=clustering.clusters,
+        identifiers=clustering.identifiers,
+        labels=_as_field(spec, column) if events and column else None,
         two_labels=len(targets) == 1 and 0 < len(classes) <= 2 and outcome.has_events,
         equal_weights="w" not in scored.ranges or scored.ranges["w"].low == scored.ranges["w"].high,
         rows=rows,
     )
-    Verification(scores, study, relation).run()
+    counts.refuse_tally_as_weights(study, relation)
+    Verification(scores, study, relation.name).run()
     numeric = [use for use in uses if use.name in fields and fields[use.name].kind == "number" and use.at]
     blame: Blame = {fields[use.name].key.sql: partial(census.impossible, columns[use.name], use.at) for use in numeric}
     return Prepared(study, relation, blame)
+
+
+def _label_of(outcome: Column | None) -> str:
+    if outcome is None:
+        return sql.number(0)
+    return cells.available(outcome.key) if outcome.kind == "text" else outcome.key
+
+
+def _events(
+    spec: Spec, column: Column | None, held: OutcomeValues, scores: Scores
+) -> tuple[list[list[str]] | None, dict[str, Class]]:
+    """Each event as its labels, or None for an amount; and the classes that the rows hold."""
+    if spec.outcome is None or column is None:
+        return scores.own_events(), {}
+    if spec.out_of:
+        return [["1"]], classes_of({0.0: 1, 1.0: 1})
+    scored = scores.classes(held.classes)
+    return events_of(spec.outcome, held, column.kind != "text", scored, bool(spec.exposure)), held.classes or {}
 
 
 def _as_field(spec: Spec, outcome: Column) -> Field:
@@ -156,13 +194,15 @@ def _score(
     labelled: str,
     events: list[list[str]] | None,
     classes: dict[str, Class],
-    outcome: Column,
+    outcome: Column | None,
 ) -> _Scored:
     """Calls the models, and counts the rows that are left out for their score or weight."""
     columns, role = census.columns, "exposure" if spec.exposure else "weight"
     weight = columns[name] if (name := spec.weight or spec.exposure) else None
     if weight:
         kept = kept | {"w": weight.number}
+    if spec.is_counted:
+        kept = kept | counts.columns_kept(spec, columns)
     stored = {alias: column.number for alias, column in scores.stored.items()}
     where = f"{columns.where} AND {labelled}" if census.rows.excluded else ""
     relation = scores.predict(columns.engine.define(sql.select(kept | stored, columns.relation, where)))
@@ -176,8 +216,10 @@ def _score(
     if weight:
         causes |= {f"missing {role}": "w IS NULL", f"zero {role}": "w = 0"}
         numbers["w"] = weight
+    if spec.is_counted:
+        causes |= {"missing count": f"{COPIES} IS NULL", "zero count": f"{COPIES} = 0"}
     amount = None
-    if not events:
+    if outcome and not events:
         amount = "CAST(o = 'true' AS DOUBLE)" if outcome.kind == "boolean" else "o"
         numbers[amount] = outcome
     ranges = census.ranges(relation, causes, numbers, amount)
@@ -194,7 +236,16 @@ def _models(outcome: Outcome, scores: Scores, scored: _Scored, columns: Columns,
         said = outcome.spec.field_spec(entry.columns[0]) if len(entry.columns) == 1 else FieldSpec()
         style = said.format or (outcome.format if calibrated else "number")
         models[entry.name] = ModelFacts(
-            entry.name, entry.options.reversed, calibrated, color, entry.scorer, scores.inputs(entry), said.label, style
+            entry.name,
+            entry.options.reversed,
+            calibrated,
+            color,
+            entry.scorer,
+            scores.inputs(entry),
+            said.label,
+            style,
+            never_negative=bool(outcome.ceiling)
+            or all(scored.ranges[own[entry.name].sql].low >= 0 for own in scored.formulas),
         )
     return models
 
@@ -215,16 +266,14 @@ def _targets(
     return targets
 
 
-def _final_relation(
-    columns: Columns,
+def _final_columns(
     scored: _Scored,
     targets: list[Target],
     outcome: Outcome,
     models: dict[str, ModelFacts],
     events: list[list[str]] | None,
     classes: dict[str, Class],
-    rows: Rows,
-) -> str:
+) -> dict[str, str]:
     final = {alias: alias for alias in scored.kept}
     for target, event in zip(targets, events or [[]], strict=True):
         spellings = [value for name in event if name in classes for value in classes[name].stored]
@@ -235,17 +284,17 @@ def _final_relation(
             if ceiling and models[name].calibrated and (reach.low < 0 or reach.high > ceiling):
                 # It is out by no more than rounding.
                 final[target.scores[name]] = f"least(greatest({formula.sql}, 0), {ceiling:g})"
-    return columns.engine.define(
-        sql.select(final, scored.relation, f"NOT ({scored.unusable})" if rows.excluded else "")
-    )
+    return final
 
 
-def _named_only(spec: Spec, classes: dict[str, Class], label: str, rows: Rows) -> tuple[dict[str, Class], str]:
+def _named_only(
+    outcome: OutcomeSpec | None, classes: dict[str, Class], label: str, rows: Rows
+) -> tuple[dict[str, Class], str]:
     """The classes that count, and SQL for their rows. With `negative`, a label in neither list does not."""
-    if not spec.outcome.negative:
+    if outcome is None or not outcome.negative:
         return classes, f"{label} IS NOT NULL"
-    named = set(map(canonical, spec.outcome.positive + spec.outcome.negative))
-    rows.exclude("label in neither list", sum(found.rows for name, found in classes.items() if name not in named))
+    named = set(map(canonical, outcome.positive + outcome.negative))
+    rows.exclude(NOT_NAMED, sum(found.rows for name, found in classes.items() if name not in named))
     kept = {name: found for name, found in classes.items() if name in named}
     return kept, sql.one_of(label, [value for found in kept.values() for value in found.stored])
 
@@ -254,6 +303,8 @@ def _sides(
     spec: Spec, event: list[str], classes: dict[str, Class], spellings: dict[str, str], rows: Rows
 ) -> tuple[str, str]:
     """The event and the non-events, in the data's own spelling."""
+    if spec.outcome is None:
+        return spellings[event[0]], ""
     names = spellings | {canonical(label): label for label in spec.outcome.positive}
     names |= {name: found.label for name, found in classes.items()}
     own, others = [names.get(name, name) for name in event], [names[name] for name in classes if name not in event]

@@ -26,8 +26,12 @@ def named_in(spec: Spec) -> list[Use]:
         if isinstance(value, ColumnName):
             owner = next(values[at[:n]] for n in range(len(at) - 1, -1, -1) if isinstance(values[at[:n]], Options))
             need: Need
-            if at[0] in ("score", "weight", "exposure") or (at[0] == "models" and at[2] == "score"):
+            if at[0] in ("score", "weight", "exposure", "count") or (at[0] == "models" and at[2] == "score"):
                 need = "number"
+            elif at[0] == "outcome" and spec.out_of:
+                need = "number"
+            elif at[0] == "cluster":
+                need = "lenient"
             elif getattr(owner, "period", None) and "by" in at[-2:]:
                 need = "date"
             elif isinstance(owner, CutOptions):
@@ -74,3 +78,8 @@ def model_inputs(entry: Entry, names: list[str], others: list[str]) -> list[Use]
         need: Need = "lenient" if scorer.takes_all or is_label else "any"
         uses.append(Use(name, need, scorer.at, as_spelt=is_label, optional=scorer.takes_all))
     return uses
+
+
+def wants_every_score(spec: Spec) -> bool:
+    """Whether a diagnostic also takes the rows that have no outcome."""
+    return any(getattr(value, "uses_every_score", False) for _, value in walk(spec))

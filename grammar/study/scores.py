@@ -153,6 +153,18 @@ class Scores:
                 return labels
         return []
 
+    def own_events(self) -> list[list[str]] | None:
+        """Where there is no outcome: each class that is scored, or of a model's two classes the event."""
+        if several := self.classes(None):
+            return [[label] for label in several]
+        for entry in self.entries:
+            if labels := [
+                canonical(label) for label in self._labels(entry) or self.outputs.get(entry.name, []) if label
+            ]:
+                self.spellings = dict(zip(labels, labels, strict=True)) | self.spellings
+                return [[obvious_event(labels) or labels[-1]]]
+        return None
+
     def _unmatched(self, entry: Entry, label: str) -> SpecError:
         hint = "" if entry.options.score else " Name its outputs in order with `classes: [...]`."
         known = self._labels(entry) or self.outputs.get(entry.name, [])

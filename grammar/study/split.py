@@ -10,15 +10,18 @@ from typing import Literal
 import numpy as np
 
 from .. import limits
-from ..engines.requests import COUNT, EVERYTHING, Request, Store
+from ..engines.requests import COUNT, EVERYTHING, Blame, ClusterRequest, Relation, Request, Store
 from ..errors import Problems, SpecError, quoted
 from ..read.field import Field
 from ..results import Slice
 from ..spec.cutting import CutOptions
-from .cuts import cut
+from ..spec.source import Data
+from .census import Range
+from .cuts import FEWEST_ROWS, OTHER, cut
 from .group import Assessment, Group, Groups
+from .outcomes import NoOutcome
 from .study import Study
-from .subset import Condition, Populations, Subset, tally_of
+from .subset import Condition, Populations, Subset
 from .targets import Target
 
 _AS_FIELDS_SAYS = CutOptions()
@@ -50,6 +53,7 @@ class Division:
     of_outcome: bool = False
     fewest_rows: int = 1
     notes: tuple[str, ...] = ()
+    field: str = ""
 
     def condition(self, code: int) -> Condition:
         return Condition(self.sql, code, self.dated, self.of_outcome, fewest_rows=self.fewest_rows)
@@ -76,8 +80,8 @@ class Split:
 
 
 def _divide(study: Study, store: Store, field: Field, options: CutOptions) -> Division:
-    names = study.outcome.moments(study.targets[0]) | {"ws": COUNT}
-    segments = cut(tally_of(store.answer(study.by_field(field.key)), names, 0), field, options, whole=True)
+    rows = Subset(study, Populations(store, {}), study.targets[0])
+    segments = cut(rows.to_cut(field), field, options, whole=True)
     return Division(
         tuple(segments.labels),
         f"CAST({segments.sql()} AS SMALLINT)",
@@ -86,25 +90,64 @@ def _divide(study: Study, store: Store, field: Field, options: CutOptions) -> Di
         of_outcome=study.is_outcome(field.name),
         fewest_rows=segments.fewest_rows,
         notes=tuple(segments.notes),
+        field=field.name,
     )
 
 
+Slicings = dict[str, tuple[Field, CutOptions, Division]]
+"""Each sliced field, under the name of the column that numbers its slices."""
+
+
 class Splitter:
-    def __init__(self, study: Study, populations: Populations, slices: dict[Slice, Condition]) -> None:
-        self.study, self.populations, self._slices = study, populations, slices
+    def __init__(
+        self, study: Study, rows: Relation, references: dict[Data, Relation], slicings: Slicings, blame: Blame
+    ) -> None:
+        columns = {name: division.sql for name, (_, _, division) in slicings.items()}
+        stores = {data: Store(relation, columns, {}) for data, relation in references.items()}
+        self.study, self.populations = study, Populations(Store(rows, columns, blame), stores)
+        self._slicings = slicings
+        self._slices = {
+            Slice(field.name, level, field.label): replace(division.condition(code), sql=name)
+            for name, (field, _, division) in slicings.items()
+            for code, level in enumerate(division.levels)
+        }
         self._divisions: dict[Factor, Division] = {}
         self._subsets: dict[tuple[Target, Slice | None, tuple[Division, ...]], list[Subset]] = {}
         self._groups = Groups()
+        self._every_score: Splitter | None = None
+
+    def take_in(self, scored: Relation, references: dict[Data, Relation], blame: Blame) -> None:
+        """Gives it all the rows that have a score, where some of those have no outcome."""
+        study = replace(self.study, outcome=NoOutcome(self.study.spec, Range(0, 0)), clusters=())
+        store, slicings = Store(scored, {}, blame), {}
+        for name, (field, options, division) in self._slicings.items():
+            wider = _divide(study, store, field, options)
+            # Further levels or periods become slices too, but quantiles stay where they were cut.
+            is_extended = set(division.levels) - {OTHER} <= set(wider.levels)
+            slicings[name] = field, options, wider if is_extended else division
+        self._every_score = Splitter(study, scored, references, slicings, blame)
+
+    def for_every_score(self, part: Slice | None) -> "Splitter":
+        """The splitter that also has the slice's rows without an outcome."""
+        return self._every_score if self._every_score and self._every_score.has(part) else self
+
+    def has(self, part: Slice | None) -> bool:
+        """A slice may have scores and no outcomes yet."""
+        return part is None or part in self._slices
 
     @property
     def slices(self) -> list[Slice]:
-        return list(self._slices)
+        found = dict.fromkeys([*(self._every_score.slices if self._every_score else ()), *self._slices])
+        fields = [field.name for field, _, _ in self._slicings.values()]
+        return sorted(found, key=lambda part: fields.index(part.field))
 
     def forget(self) -> None:
         """Drops what was worked out for the pages so far."""
         self._groups.forget()
         self._subsets.clear()
         self.populations.current.forget_local()
+        if self._every_score:
+            self._every_score.forget()
 
     def division(self, factor: Factor, page: Page, target: Target) -> Division:
         if factor.role == "outcome":
@@ -135,7 +178,7 @@ class Splitter:
             divisions = {factor: self.division(factor, page, target) for factor in fields}
             levels |= {factor: division.levels for factor, division in divisions.items()}
             notes = [note for division in divisions.values() for note in division.notes]
-            for part in slices:
+            for part in filter(self.has, slices):
                 place = {EVENT: target.event or self.study.outcome.label, SLICE: _slice_name(part, page)}
                 for subset in self._split_rows(target, part, tuple(divisions.values())):
                     codes = zip(fields, subset.in_group, strict=True)
@@ -151,13 +194,21 @@ class Splitter:
 
     def _split_rows(self, target: Target, part: Slice | None, divisions: tuple[Division, ...]) -> list[Subset]:
         if (target, part, divisions) not in self._subsets:
-            whole = Subset(self.study, self.populations, target, part, self._slices[part] if part else None)
-            subsets: list[Subset] = [] if divisions else [whole]
-            for codes, is_small in self._combinations(whole, divisions).items() if divisions else ():
-                conditions = tuple(map(Division.condition, divisions, codes))
-                subsets.append(replace(whole, in_group=conditions, siblings=subsets, is_small=is_small))
-            self._subsets[target, part, divisions] = subsets
+            self._subsets[target, part, divisions] = self._subsets_of(target, part, divisions)
         return self._subsets[target, part, divisions]
+
+    def _subsets_of(self, target: Target, part: Slice | None, divisions: tuple[Division, ...]) -> list[Subset]:
+        if not divisions and part is None:
+            return [Subset(self.study, self.populations, target)]
+        if not divisions and part:
+            (everything,) = self._split_rows(target, None, ())
+            return [replace(everything, slice=part, in_slice=self._slices[part], parent=everything)]
+        (whole,) = self._split_rows(target, part, ())
+        subsets: list[Subset] = []
+        for codes, is_small in self._combinations(whole, divisions).items():
+            conditions = tuple(map(Division.condition, divisions, codes))
+            subsets.append(replace(whole, in_group=conditions, parent=whole, siblings=subsets, is_small=is_small))
+        return subsets
 
     def _combinations(self, whole: Subset, divisions: tuple[Division, ...]) -> dict[tuple[int, ...], bool]:
         """The codes that occur together, in order, each with whether it has too few rows to show."""
@@ -183,7 +234,23 @@ class Splitter:
         rows: dict[tuple[int, ...], float] = {}
         for cell, count in zip(map(tuple, codes[:, crossed].tolist()), answer.sums[COUNT][in_slice], strict=True):
             rows[cell] = rows.get(cell, 0) + count
-        return {own: rows[tuple(own[position] for position in crossed)] < max(least) for own in found}
+        small = {cell for cell, count in rows.items() if count < max(least)}
+        small |= self._with_few_clusters(whole, [divisions[position] for position in crossed], max(least))
+        return {own: tuple(own[position] for position in crossed) in small for own in found}
+
+    def _with_few_clusters(self, whole: Subset, divisions: list[Division], fewest_rows: int) -> set[tuple[int, ...]]:
+        """The cells that hold too few people, however many rows each has."""
+        cluster = self.study.private_cluster
+        if cluster is None or fewest_rows == 1 or any(own.field == cluster.field.name for own in divisions):
+            return set()
+        by = [division.sql for division in divisions]
+        of_slice = {whole.in_slice.sql: whole.in_slice.code} if whole.in_slice else {}
+        request = ClusterRequest(EVERYTHING, cluster.key, (), (COUNT,), "", (*by, *of_slice))
+        answer = self.populations.current.by_cluster(request)
+        few = answer.sums[COUNT] < min(fewest_rows, FEWEST_ROWS)
+        for name, code in of_slice.items():
+            few &= answer.codes[name] == code
+        return set(map(tuple, np.column_stack([answer.codes[own][few] for own in by]).tolist()))
 
 
 def _slice_name(part: Slice | None, page: Page) -> str:
@@ -201,25 +268,21 @@ def _levels_in_use(declared: dict[Factor, tuple[str, ...]], keys: list[dict[Fact
     return found
 
 
-def cut_slices(study: Study, store: Store, problems: Problems) -> tuple[dict[Slice, Condition], dict[str, str]]:
-    """The spec's slices, and for each sliced field the column that numbers them, with its SQL."""
+def cut_slices(study: Study, store: Store, problems: Problems) -> Slicings:
     wanted = [(index, own) for index, own in enumerate(study.spec.slices) if own.by in study.fields]
     store.prefetch(study.by_field(study.fields[own.by].key) for _, own in wanted)
-    slices: dict[Slice, Condition] = {}
-    columns = {}
+    slicings: Slicings = {}
     for index, options in wanted:
         field = study.fields[options.by]
         with problems.gather("slices", index):
-            if any(part.field == field.name for part in slices):
+            if any(other.name == field.name for other, _, _ in slicings.values()):
                 raise SpecError(f"{quoted(field.name)} is sliced twice. Keep one.")
             division = _divide(study, store, field, options)
-            if len(slices) + len(division.levels) > limits.MOST_SLICES:
+            if sum(len(own.levels) for _, _, own in slicings.values()) + len(division.levels) > limits.MOST_SLICES:
                 raise SpecError(
                     f"{quoted(field.name)} would make {len(division.levels):,} slices, and a report takes "
                     f"{limits.MOST_SLICES:,} at most. Pool them, as in `slices: [{{by: field, max_levels: 10}}]`."
                 )
-            columns[f"g{index}"] = division.sql
+            slicings[f"g{index}"] = field, options, division
             study.rows.notes += division.notes
-            for code, level in enumerate(division.levels):
-                slices[Slice(field.name, level, field.label)] = replace(division.condition(code), sql=f"g{index}")
-    return slices, columns
+    return slicings

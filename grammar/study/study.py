@@ -9,6 +9,7 @@ from ..models.scorer import Scorer
 from ..read.field import Field
 from ..results import Rows
 from ..spec.root import Spec
+from .clusters import Cluster
 from .outcomes import Outcome
 from .targets import Target
 
@@ -26,6 +27,7 @@ class ModelFacts:
     """What `fields` calls its column of scores."""
     format: Format
     """Of its scores."""
+    never_negative: bool
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,10 @@ class Study:
     """All that the data has, whether or not they were read."""
     other_fields: list[str]
     """The fields that are no outcome, score or weight, where a diagnostic asked for all of them."""
+    outcome_sources: list[str]
+    """The columns that the outcome is made from."""
+    clusters: tuple[Cluster, ...]
+    identifiers: frozenset[str]
     labels: Field | None
     """The outcome's labels as a field."""
     two_labels: bool
@@ -59,12 +65,23 @@ class Study:
         return any(fold(name) == fold(column) for column in self.column_names)
 
     def is_outcome(self, column: str) -> bool:
-        return fold(column) == fold(self.spec.outcome.column)
+        return self.spec.outcome is not None and fold(column) == fold(self.spec.outcome.column)
 
-    def by_field(self, key: Key) -> Request:
-        """One request serves every event and every model."""
-        summands = [summand for target in self.targets for summand in self.outcome.moments(target).values()]
-        summands += [self.outcome.times_w(score) for target in self.targets for score in target.scores.values()]
+    @property
+    def private_cluster(self) -> Cluster | None:
+        """The finest of the clusters that may each be one person."""
+        return max((own for own in self.clusters if own.is_private), key=lambda own: own.count, default=None)
+
+    def score_sums(self, target: Target, model: str) -> dict[str, str]:
+        return self.outcome.score_moments(target, target.scores[model], self.models[model].calibrated)
+
+    def by_field(self, key: Key, target: Target | None = None) -> Request:
+        """One request serves every event and every model. A `target` with scores of its own has its own."""
+        targets = self.targets if target is None or target in self.targets else [target]
+        summands = [summand for own in targets for summand in self.outcome.moments(own).values()]
+        summands += [
+            summand for own in targets for model in own.scores for summand in self.score_sums(own, model).values()
+        ]
         return Request((key,), tuple(dict.fromkeys(summands)))
 
     def by_score(self, target: Target, model: str) -> Request:

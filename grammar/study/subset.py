@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from ..engines.requests import Answer, Key, Request, Sampling, Store, weighted_key
+from ..engines.requests import COUNT, Answer, ClusterRequest, Key, Request, Sampling, Store, weighted_key
 from ..errors import SpecError
+from ..read.field import Field
 from ..results import Slice
 from ..spec.source import Data
 from .study import ModelFacts, Study
@@ -15,6 +16,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _REMEMBERED_ENTRIES = 200_000
+_ROUNDED = "With this many distinct values, tallies by two values round each to within 0.2%."
+_MERGED = (
+    "With this many rows, intervals along the score come from rounded scores and from clusters that are merged at "
+    "random. Their widths are good to about 3%."
+)
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,8 @@ class Subset:
     slice: Slice | None = None
     in_slice: Condition | None = None
     in_group: tuple[Condition, ...] = ()
+    parent: "Subset | None" = None
+    """The rows that it was split from."""
     siblings: list["Subset"] = field(default_factory=list)
     """All the subsets that its slice was split into, itself among them. There are none if it was not split."""
     is_small: bool = False
@@ -87,14 +95,26 @@ class Subset:
             store.prefetch(requests)
         conditions = [self.in_slice, *self.in_group] if self.in_slice else self.in_group
         found = [store.answer(request) for request in requests]
-        if any(answer.approximate and len(answer.keys) > 1 for answer in found):
-            self.notes.append("With this many distinct values, tallies by two values round each to within 0.2%.")
+        for request, answer in zip(requests, found, strict=True):
+            if answer.approximate and len(answer.keys) > 1:
+                self.notes.append(_MERGED if request.keys[1].identifies else _ROUNDED)
         return [answer.within({condition.sql: condition.code for condition in conditions}) for answer in found]
+
+    def by_cluster(
+        self, key: Key, cluster: Key, totals: dict[str, str], summands: dict[str, str], local: bool = False
+    ) -> Tally:
+        """By a key, the named sums over clusters of expressions of each cluster's `totals`."""
+        local = local or any(condition.local for condition in self.in_group)
+        where = str(self.in_slice) if self.in_slice and local else ""
+        conditions = [self.in_slice, *self.in_group] if self.in_slice and not local else self.in_group
+        codes = {condition.sql: condition.code for condition in conditions}
+        request = ClusterRequest(key, cluster, tuple(totals.items()), tuple(summands.values()), where, tuple(codes))
+        return tally_of(self.populations.current.by_cluster(request).within(codes), summands, self.study.outcome.centre)
 
     def prefetch(self, keys: list[Key]) -> None:
         """Has the tallies by these keys share one pass."""
         if keys:
-            requests = [self._request(self.study.by_field(key), local=False) for key in keys]
+            requests = [self._request(self.study.by_field(key, self.target), local=False) for key in keys]
             self.populations.current.prefetch(requests)
 
     def ranking(self, model: ModelFacts) -> Tally:
@@ -108,19 +128,31 @@ class Subset:
         return self._rankings[model.name]
 
     def by(self, key: Key) -> Tally:
-        """The tally by any key, with each model's scores summed under `ws` and its name."""
+        """The tally by any key, with each model's sums under their names and its own, as in `ws champion`."""
         if key not in self._tallies:
             outcome = self.study.outcome
-            (answer,) = self.answers([self.study.by_field(key)])
+            (answer,) = self.answers([self.study.by_field(key, self.target)])
             if answer.approximate:
                 self.notes.append("A field with this many distinct values is cut at the ends of narrow buckets.")
-            scores = {f"ws {name}": outcome.times_w(score) for name, score in self.target.scores.items()}
+            scores = {
+                f"{name} {model}": summand
+                for model in self.target.scores
+                for name, summand in self.study.score_sums(self.target, model).items()
+            }
             tally = tally_of(answer, outcome.moments(self.target) | scores, outcome.centre)
             if len(tally) > _REMEMBERED_ENTRIES:
                 # Only the latest of the long ones is worth its memory.
                 self._tallies = {k: kept for k, kept in self._tallies.items() if len(kept) <= _REMEMBERED_ENTRIES}
             self._tallies[key] = tally
         return self._tallies[key]
+
+    def to_cut(self, field: Field) -> Tally:
+        """The tally by a field. Where levels of text may be pooled for privacy, it counts their `clusters` too."""
+        tally, cluster = self.by(field.key), self.study.private_cluster
+        sums = tally.sums | {"ws": tally["w"]}
+        if cluster and field.kind == "text" and cluster.field.name != field.name:
+            sums["clusters"] = self.by_cluster(field.key, cluster.key, {}, {"clusters": COUNT})["clusters"]
+        return replace(tally, sums=sums)
 
     def sample(self, columns: list[str], identity: list[str], stratum: str, size: int) -> "pd.DataFrame":
         by = tuple(condition.sql for condition in self.in_group)

@@ -10,14 +10,18 @@ from ..common.tables import Array, Table, codes, is_ones, is_text, ratio, take
 from .running import Running
 
 TOLERANCE = 1e-12
-_SQUARED = ("ww", "wwd", "wwdd")
+SCORE_SUMS = ("ws", "wwe", "wwde", "wwee")
+"""Those that each model has for itself."""
+_SQUARED = ("ww", "wwd", "wwdd", "wwe", "wwde", "wwee")
+_CHUNK = 32_768
 
 
 @dataclass(frozen=True)
 class Tally:
-    """With w a row's weight or exposure, y its outcome, s its score and d = y - `centre`, the sums are of:
+    """With w a row's weight or exposure, y its outcome, s its score, d = y - `centre` and e = s - `centre`, it sums:
 
-    `n` 1, `nonzero` y != 0, `w`, `wy`, `ws`, and for variances `ww`, `wwd` and `wwdd`.
+    `n` 1, `nonzero` y != 0, `w`, `wy`, `ws`, and for variances `ww`, `wwd`, `wwdd`, `wwe`, `wwde` and `wwee`. A tally
+    by score lacks the last three, until `merge_scored` adds them.
     """
 
     key: Array
@@ -42,6 +46,11 @@ class Tally:
     @property
     def score_mean(self) -> Array:
         return ratio(self["ws"], self["w"])
+
+    @property
+    def scores(self) -> Array:
+        """In a tally by score, each entry's score; a bucket's is its mean."""
+        return self.key if self.spread is None else self.score_mean
 
     @cached_property
     def cumulative_w(self) -> Running:
@@ -93,6 +102,19 @@ class Tally:
             self.key[ends - 1], self._each(lambda column, _: _run_sums(column[: ends[-1]], starts)), self.centre
         )
 
+    def merge_scored(self, ends: Array) -> "Tally":
+        """As `merge`, for a few runs, with the squares and products of the scores."""
+        merged = self.merge(ends)
+        if "wwe" in self.sums:
+            return merged
+        products = np.zeros((3, len(ends)))
+        for run, (start, end) in enumerate(zip([0, *ends[:-1]], ends, strict=True)):
+            for part in self.take(slice(start, end)).chunks():
+                e = part.scores - self.centre
+                wwe = e if is_ones(part["ww"]) else e * part["ww"]
+                products[:, run] += wwe.sum(), np.sum(e * part["wwd"]), np.sum(wwe * e)
+        return replace(merged, sums=merged.sums | dict(zip(SCORE_SUMS[1:], products, strict=True)))
+
     def run_sums(self, name: str, ends: Array) -> Array:
         """One of the sums that `merge` would give."""
         return _run_sums(self[name][: ends[-1]], np.concatenate([[0], ends[:-1]]))
@@ -103,10 +125,7 @@ class Tally:
 
     def chunks(self) -> Iterator["Tally"]:
         """Pieces that fit the processor's cache, for sums over a long tally."""
-        return (self.take(slice(start, start + 32_768)) for start in range(0, len(self), 32_768))
-
-    def total(self) -> "Tally":
-        return self.merge(np.array([len(self)]))
+        return (self.take(slice(start, start + _CHUNK)) for start in range(0, len(self), _CHUNK))
 
     def regroup(self, groups: Array, count: int) -> "Tally":
         """Joins the entries that share a number in `groups`; the key becomes that number."""
@@ -120,19 +139,35 @@ class Tally:
     def quantiles(self, shares: Array) -> Array:
         return np.asarray(self.key[self.positions(shares)])
 
-    def share_out(self, bounds: Array) -> "Tally":
+    def sharing(self, bounds: Array) -> "Sharing":
         """Groups that end at these cumulative weights. An entry that a bound falls in is shared pro rata."""
         slack = self.cumulative_w.total * TOLERANCE
         cut = self.cumulative_w.reaching(bounds - slack)
         # Set each cut entry apart and join the rest, so that the sharing works on a handful of pieces.
         ends = np.unique(np.concatenate([cut[cut > 0], cut + 1]))
-        pieces, edges = self.merge(ends), np.concatenate([[0], self.cumulative_w[ends - 1]])
+        edges = np.concatenate([[0], self.cumulative_w[ends - 1]])
         reached = edges[np.searchsorted(ends, cut + 1) + 1]
         bounds = np.concatenate([[0], np.where(np.abs(reached - bounds) <= slack, reached, bounds)])
         overlap = np.minimum(bounds[1:, None], edges[1:]) - np.maximum(bounds[:-1, None], edges[:-1])
-        part = np.nan_to_num(ratio(np.maximum(overlap, 0), np.diff(edges)))
-        sums = pieces._each(lambda column, squared: (part**2 if squared else part) @ column)
-        return replace(pieces, key=self.key[cut], sums=sums)
+        return Sharing(ends, np.nan_to_num(ratio(np.maximum(overlap, 0), np.diff(edges))), self.key[cut])
+
+    def share_out(self, sharing: "Sharing", scored: bool = False) -> "Tally":
+        """An entry for each group. `scored` adds what `merge_scored` does."""
+        pieces = self.merge_scored(sharing.ends) if scored else self.merge(sharing.ends)
+        sums = pieces._each(lambda column, squared: (sharing.shares**2 if squared else sharing.shares) @ column)
+        return replace(pieces, key=sharing.lasts, sums=sums)
+
+
+@dataclass(frozen=True)
+class Sharing:
+    """How a tally's entries make groups by rank."""
+
+    ends: Array
+    """Each piece, a run of entries, stops before one of these."""
+    shares: Array
+    """Each group's share (down) of each piece (across)."""
+    lasts: Array
+    """Each group's last key."""
 
 
 def _is_single(values: Array) -> bool:

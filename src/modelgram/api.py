@@ -17,7 +17,10 @@ from .grammar.spec import document
 from .grammar.spec.root import Spec
 from .report import Report, Result
 
-_NESTED_KEYS = {"outcome": ("positive", "negative", "type"), "data": ("where", "columns", "levels", "join", "read")}
+_NESTED_KEYS = {
+    "outcome": ("positive", "negative", "type", "out_of"),
+    "data": ("where", "columns", "levels", "join", "read"),
+}
 """The arguments of a one-liner that a spec has under another key."""
 
 
@@ -85,7 +88,10 @@ def _spec_of_one(kind: str, arguments: dict[str, Any]) -> dict[str, Any]:
         key: {name: options.pop(name) for name in names if name in options} for key, names in _NESTED_KEYS.items()
     }
     outcome = options.pop("outcome", None)
-    spec["outcome"] |= outcome if isinstance(outcome, Mapping) else {"column": outcome}
+    if outcome is not None:
+        spec["outcome"] |= outcome if isinstance(outcome, Mapping) else {"column": outcome}
+    if not spec["outcome"]:
+        del spec["outcome"]
     spec |= {key: options.pop(key) for key in Spec.key_names() if key in options and key not in own_keys}
     if isinstance(spec.get("models"), list):
         spec["models"] = {column: column for column in spec["models"]}

@@ -6,10 +6,12 @@ from .amount import Amount
 from .base import Outcome, Trait
 from .count import Count
 from .event import Event
+from .none import NoOutcome
+from .signed import SignedAmount
 
-__all__ = ["Outcome", "Trait", "outcome_of"]
+__all__ = ["NoOutcome", "Outcome", "Trait", "outcome_of"]
 
-_KINDS: tuple[type[Outcome], ...] = (Event, Count, Amount)
+_KINDS: tuple[type[Outcome], ...] = (NoOutcome, Event, Count, Amount, SignedAmount)
 """The first that describes an outcome is its kind."""
 
 

@@ -1,33 +1,34 @@
 """An outcome that is a number, alone or as a total over an exposure."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from ...common.tables import Array, ratio
-from ...common.words import Format, plural
-from ...engines import sql
+from ...common.tables import Array
+from ...common.words import Format
 from ...engines.requests import COUNT
 from ...errors import quoted
 from ...spec.root import Spec
 from ..census import Range
+from ..moments import ENOUGH, Gaps, kish, special
 from ..tally import Tally
 from ..targets import Target
-from ..variance import Intervals, kish, special, variance
 from .base import Outcome, Trait, capitalized
 
-FEW_NONZERO = 30
+_LEAST_SHAPE = 0.5
+"""Below this a gamma's interval ends over a thousand times above the mean, and says nothing."""
+_SURE = 1e24
 
 
 class Amount(Outcome):
+    """One that is never negative, and so is likely to be skewed."""
+
     standard_set = ("summary", "decile", "residuals", "lorenz")
     leading_metric = "actual_over_expected"
 
     @classmethod
     def describes(cls, spec: Spec, spread: Range, has_labels: bool) -> bool:
-        return bool(spec.exposure) or not has_labels
-
-    @property
-    def never_negative(self) -> bool:
-        return self.spread.low >= 0
+        return spread.low >= 0
 
     @property
     def centre(self) -> float:
@@ -42,7 +43,7 @@ class Amount(Outcome):
         y = target.outcome
         w, ww = ("w", "w * w") if self.weighted else (COUNT, COUNT)
         wy = f"w * {y}" if self.spec.weight else y
-        wd = f"({wy} - {w} * {sql.number(self.centre)})"
+        wd = self.weighted_outcome(target)
         nonzero = f"CAST({y} <> 0 AS TINYINT)"
         return {
             "w": w,
@@ -59,50 +60,62 @@ class Amount(Outcome):
 
     @property
     def metrics(self) -> tuple[str, ...]:
-        names = ("outcome_mean", "score_mean", "actual_over_expected", "rmse", "mae", "r2")
-        return (*names, "lorenz_gini") if self.never_negative else names
+        return ("outcome_mean", "score_mean", "actual_over_expected", "rmse", "mae", "r2", "lorenz_gini")
 
     def why_not(self, trait: Trait) -> str | None:
         if trait == "binary":
             why = "with `exposure` it is a total" if self.spec.exposure else "this one is continuous"
             return f"it needs a binary outcome, and {why}"
-        if trait == "never negative" and not self.never_negative:
-            return "it takes shares of the outcome, and this one is sometimes negative"
         return None
 
     def why_unranked(self, whole: Tally) -> str | None:
-        if self.informative_rows(whole):
+        if self.informative(whole)[0]:
             return None
         return "There are no outcomes above zero here, so AUC, KS, lift and their curves are undefined."
 
-    def informative_rows(self, whole: Tally) -> float:
-        return float(whole["nonzero"][0])
+    def informative(self, tally: Tally) -> Array:
+        return tally["nonzero"]
 
-    def intervals(self, tally: Tally, whole: Tally, level: float, narrowing: float) -> Intervals:
-        """Student's t."""
-        mean, size = tally.outcome_mean, kish(tally)
-        freedom = np.where(size > 1 + 1e-9, size - 1, np.nan)
-        half = special().stdtrit(freedom, (1 + level) / 2) * np.sqrt(variance(tally) * narrowing * size / freedom)
-        sparse = (tally["nonzero"] < FEW_NONZERO) & (whole["nonzero"] < whole["n"] / 2)
-        half[sparse | ~(half < 1e150)] = np.nan
-        notes = []
-        if sparse.any():
-            groups = plural(int(sparse.sum()), "group")
-            notes.append(
-                f"The outcome is mostly zero, so there is no interval for {groups} with under 30 non-zero rows."
-            )
-        if (lone := np.isnan(half) & ~sparse).any():
-            notes.append(f"There is no interval for {plural(int(lone.sum()), 'group')} of a single row.")
-        low = np.maximum(mean - half, 0) if self.never_negative else mean - half
-        return Intervals(low, mean + half, notes)
+    def is_sparse(self, tally: Tally, whole: Tally) -> Array:
+        """Whether an entry has too few amounts to show their spread, where most outcomes are zero."""
+        return np.asarray((tally["nonzero"] < ENOUGH) & (whole["nonzero"] < whole["n"] / 2))
 
-    def standard_error(self, tally: Tally) -> Array:
-        size = kish(tally)
-        return np.asarray(np.sqrt(variance(tally) * ratio(size, size - 1)))
+    def unit_variance(self, mean: Array) -> Array:
+        return mean
+
+    def size(self, gaps: Gaps, pool: Callable[[], Gaps]) -> tuple[Array, Array]:
+        """Such that the mean times the size is a gamma's shape.
+
+        A few skewed amounts mostly miss the large ones, and so look both low and sure. The pool therefore sets a
+        floor: its own relative variance, for that much exposure or that many rows.
+        """
+        tally, whole = gaps.tally, pool().tally
+        mean, pool_mean, informative = tally.outcome_mean, whole.outcome_mean[0], self.informative(whole)[0]
+        share = tally["w"] / whole["w"] if self.spec.exposure else kish(tally) / kish(whole)
+        pool_shape = share * pool_mean**2 / pool().sample_variance
+        size = np.where(mean > 0, np.fmin(mean**2 / gaps.sample_variance, pool_shape) / mean, pool_shape / pool_mean)
+        if self.is_sparse(whole, whole)[0]:
+            size[:] = np.nan
+        rows = kish(whole)[0] * informative / whole["n"][0]
+        return size, np.full(len(tally), max(rows - 1, 1))
+
+    def bounds(self, mean: Array, size: Array, level: float) -> tuple[Array, Array]:
+        """The mean over the quantiles of a gamma of mean 1. A mean of zero has the bound of a Poisson count of none."""
+        shape, tail = np.minimum(mean * size, _SURE), (1 - level) / 2
+        usable = np.where(shape >= _LEAST_SHAPE, shape, np.nan)
+        low, high = (mean * usable / special().gammaincinv(usable, share) for share in (1 - tail, tail))
+        is_none = (mean == 0) & (size > 0)
+        return np.where(is_none, 0, low), np.where(is_none, -np.log(tail) / size, high)
+
+    def tail(self, mean: Array, size: Array, expected: Array) -> Array:
+        shape = np.minimum(mean * size, _SURE)
+        place = np.where(expected > 0, shape * mean / expected, np.inf)
+        beyond = np.minimum(special().gammainc(shape, place), special().gammaincc(shape, place))
+        return np.where(mean > 0, beyond, np.exp(-np.maximum(expected, 0) * size))
 
     @property
     def format(self) -> Format:
-        return self.spec.field_spec(self.spec.outcome.column).format or "number"
+        return self.spec.field_spec(self.spec.outcome_column or "").format or "number"
 
     def event_named(self, label: str) -> None:
         return None

@@ -1,19 +1,21 @@
 """What every kind of outcome must say of itself."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from ...common.tables import Array
 from ...common.words import Format
+from ...engines import sql
 from ...errors import quoted
 from ...spec.root import Spec
 from ..census import Range
+from ..moments import Gaps
 from ..tally import Tally
 from ..targets import Target
-from ..variance import Intervals
 
-Trait = Literal["binary", "continuous", "never negative"]
+Trait = Literal["an outcome", "binary", "continuous", "never negative"]
 """What a stat may need of the outcome."""
 
 
@@ -63,6 +65,21 @@ class Outcome(ABC):
     def moments(self, target: Target) -> dict[str, str]:
         """The summand behind each of a tally's sums. Those that coincide are summed once."""
 
+    def score_moments(self, target: Target, score: str, calibrated: bool) -> dict[str, str]:
+        """The summands of one model's own sums. No variance is taken around a score that only ranks."""
+        if not calibrated:
+            return {"ws": self.times_w(score)}
+        we = self.times_w(self.centred(score))
+        wd = self.weighted_outcome(target)
+        return {"ws": self.times_w(score), "wwe": self.times_w(we), "wwde": f"{wd} * {we}", "wwee": f"{we} * {we}"}
+
+    def centred(self, value: str) -> str:
+        return f"({value} - {sql.number(self.centre)})" if self.centre else value
+
+    def weighted_outcome(self, target: Target) -> str:
+        """SQL for w (y - `centre`). An outcome over an exposure is that total already."""
+        return target.outcome if self.spec.exposure else self.times_w(self.centred(target.outcome))
+
     @abstractmethod
     def total(self, tally: Tally) -> Array:
         """How many events, or how much of the amount, each entry holds."""
@@ -82,19 +99,40 @@ class Outcome(ABC):
     def why_unranked(self, whole: Tally) -> str | None:
         """Why no ranking of these rows can be judged, or None if one can."""
 
-    @abstractmethod
-    def informative_rows(self, whole: Tally) -> float:
-        """The rows that the outcome's variance rests on."""
+    @property
+    def never_negative(self) -> bool:
+        return self.spread.low >= 0
 
     @abstractmethod
-    def intervals(self, tally: Tally, whole: Tally, level: float, narrowing: float) -> Intervals:
-        """For each entry's mean. `narrowing` scales the variance, where a model explains part of it."""
+    def informative(self, tally: Tally) -> Array:
+        """For each entry, the rows that the outcome's variance rests on; or in a tally of clusters, the clusters."""
+
+    # Each kind has a variance of the form unit_variance(mean) / size. Clusters then shrink the size, whatever the kind.
 
     @abstractmethod
-    def standard_error(self, tally: Tally) -> Array:
-        """Of each entry's mean."""
+    def unit_variance(self, mean: Array) -> Array:
+        """That of one row, or of one unit of exposure."""
 
-    def p_too_low(self, tally: Tally, score: Array) -> Array | None:
+    @abstractmethod
+    def size(self, gaps: Gaps, pool: Callable[[], Gaps]) -> tuple[Array, Array]:
+        """Each entry's effective size if rows are independent, and the degrees of freedom that it rests on.
+
+        `pool` gives one entry, for rows that include all of these, from which a small entry may borrow.
+        """
+
+    @abstractmethod
+    def bounds(self, mean: Array, size: Array, level: float) -> tuple[Array, Array]:
+        """The interval of each mean; undefined where the size is too small to give one."""
+
+    @abstractmethod
+    def tail(self, mean: Array, size: Array, expected: Array) -> Array:
+        """The chance of a mean this far from the expected one, or further on the same side."""
+
+    def plain_variance(self, gaps: Gaps) -> Array:
+        """Of each mean, as the textbook has it for independent rows."""
+        return gaps.sample_variance
+
+    def p_too_low(self, mean: Array, size: Array, score: Array) -> Array | None:
         """For each entry, the p-value that this mean score is too low, if the kind has such a test."""
         return None
 
@@ -102,7 +140,7 @@ class Outcome(ABC):
 
     @property
     def label(self) -> str:
-        return self.spec.label_of(self.spec.outcome.column)
+        return self.spec.label_of(self.spec.outcome_column or "outcome")
 
     @property
     @abstractmethod
@@ -115,7 +153,10 @@ class Outcome(ABC):
 
     @abstractmethod
     def words(self, target: Target, several: bool) -> dict[str, str]:
-        """`events_noun`, `measure`, `Measure` and `average`, for templates. `several` if other classes are assessed."""
+        """`events_noun`, `measure`, `Measure` and `average`, for templates; perhaps `score_name`.
+
+        `several` says that other classes are assessed too.
+        """
 
     @abstractmethod
     def described(self, targets: list[Target]) -> str:
@@ -126,11 +167,14 @@ class Outcome(ABC):
         return ""
 
     def about(self, targets: list[Target]) -> str:
-        if self.spec.weight:
-            return f"{self.described(targets)}, weighted by {quoted(self.spec.label_of(self.spec.weight))}."
-        if self.spec.exposure:
-            return f"{self.described(targets)}, over the exposure {quoted(self.spec.label_of(self.spec.exposure))}."
-        return f"{self.described(targets)}."
+        spec, about = self.spec, self.described(targets)
+        if spec.weight:
+            about += f", weighted by {quoted(spec.label_of(spec.weight))}"
+        if spec.exposure:
+            about += f", over the exposure {quoted(spec.label_of(spec.exposure))}"
+        if spec.count:
+            about += f". Each row stands for as many as {quoted(spec.label_of(spec.count))} says"
+        return f"{about}."
 
 
 def capitalized(text: str) -> str:

@@ -1,21 +1,20 @@
 """An outcome that is a whole number of events over an exposure."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ...common.tables import Array, ratio
 from ...spec.root import Spec
 from ..census import Range
-from ..tally import Tally
-from ..variance import Intervals, kish, special, variance
-from .amount import FEW_NONZERO, Amount
+from ..moments import ENOUGH, Gaps, special
+from .amount import Amount
 
 
-def _dispersion(tally: Tally) -> Array:
-    """The variance of the total over the total itself, which is 1 for Poisson counts."""
-    size = kish(tally)
-    return ratio(
-        variance(tally) * np.square(tally["w"], dtype=float) * ratio(size, np.maximum(size - 1, 0)), tally["wy"]
-    )
+def _dispersion(gaps: Gaps) -> tuple[Array, Array]:
+    """The variance of each entry's total, which for Poisson counts is the total itself; and its degrees of freedom."""
+    rows = gaps.tally["n"]
+    return np.nan_to_num(gaps.squares() * ratio(rows, np.maximum(rows - 1, 0))), np.maximum(rows - 1, 0)
 
 
 class Count(Amount):
@@ -23,12 +22,28 @@ class Count(Amount):
     def describes(cls, spec: Spec, spread: Range, has_labels: bool) -> bool:
         return bool(spec.exposure) and spread.low >= 0 and spread.whole
 
-    def intervals(self, tally: Tally, whole: Tally, level: float, narrowing: float) -> Intervals:
-        """Exact Poisson, widened by the dispersion."""
-        # A few events say little of their own spread, so the whole's then sets a floor.
-        floor = np.where(tally["nonzero"] < FEW_NONZERO, np.fmax(1, _dispersion(whole)), 1)
-        clump = np.fmax(floor, _dispersion(tally))
-        events, tail = tally["wy"] / clump, (1 - level) / 2
+    def size(self, gaps: Gaps, pool: Callable[[], Gaps]) -> tuple[Array, Array]:
+        """The exposure over the dispersion, which is at least 1."""
+        tally, (variance, freedom) = gaps.tally, _dispersion(gaps)
+        own = np.where(freedom >= ENOUGH, ratio(variance, tally["wy"]), 1)
+        # A few events say little of their own spread, so the pooled one then sets a floor.
+        source = pool() if tally["nonzero"].sum() < ENOUGH else gaps
+        variances, freedoms = _dispersion(source)
+        pooled = ratio(variances.sum(), source.tally["wy"][freedoms > 0].sum()) if freedoms.sum() >= ENOUGH else 1
+        floor = np.where((tally["nonzero"] < ENOUGH) | (freedom < ENOUGH), np.fmax(1, pooled), 1)
+        return tally["w"] / np.fmax(floor, own), np.full(len(tally), np.inf)
+
+    def bounds(self, mean: Array, size: Array, level: float) -> tuple[Array, Array]:
+        """The exact Poisson interval."""
+        events, tail = mean * size, (1 - level) / 2
         low = np.where(events > 0, special().gammaincinv(np.maximum(events, 1e-300), tail), 0)
-        high = special().gammaincinv(events + 1, 1 - tail)
-        return Intervals(low * clump / tally["w"], high * clump / tally["w"], [])
+        return low / size, special().gammaincinv(events + 1, 1 - tail) / size
+
+    def tail(self, mean: Array, size: Array, expected: Array) -> Array:
+        events, due = mean * size, np.maximum(expected, 0) * size
+        more = np.where(events > 0, special().gammainc(np.maximum(events, 1e-300), due), 1)
+        return np.minimum(more, special().gammaincc(events + 1, due))
+
+    def p_too_low(self, mean: Array, size: Array, score: Array) -> Array:
+        """Jeffreys' test, for a Poisson count."""
+        return np.asarray(special().gammainc(mean * size + 0.5, np.maximum(score, 0) * size))

@@ -1,17 +1,22 @@
 """An outcome that happens or does not."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from ...common.tables import Array
+from ...common.tables import Array, ratio
 from ...common.words import Format
 from ...engines.requests import COUNT
 from ...errors import quoted
 from ...spec.root import Spec
 from ..census import Range
+from ..moments import ENOUGH, Gaps, special, z_value
 from ..tally import Tally
 from ..targets import Target
-from ..variance import Intervals, effective_size, special, variance, z_value
 from .base import Outcome, Trait, capitalized
+
+_FEWEST_SURPRISES = 5
+"""A score that is nearly always right leaves too few gaps to judge by, so at least this many are allowed for."""
 
 
 def wilson(rate: Array, size: Array, level: float) -> tuple[Array, Array]:
@@ -28,6 +33,15 @@ def wilson(rate: Array, size: Array, level: float) -> tuple[Array, Array]:
 
     rate = np.clip(rate, 0, 1)
     return lower(rate), 1 - lower(1 - rate)
+
+
+def _classes(tally: Tally) -> tuple[list[Array], list[Array]]:
+    """For events and then for the rest: the weighted mean of their weights, and whether Kish's size of them is small."""
+    totals = tally["wy"].astype(float), np.subtract(tally["w"], tally["wy"], dtype=float)
+    squares = tally["wwd"], np.subtract(tally["ww"], tally["wwd"], dtype=float)
+    has_rows = tally["nonzero"] > 0, tally["n"] - tally["nonzero"] > 1e-9
+    heaviness = [np.where(has, ratio(ww, w), np.nan) for w, ww, has in zip(totals, squares, has_rows, strict=True)]
+    return heaviness, [~(ratio(w, own) >= ENOUGH - 1e-6) for w, own in zip(totals, heaviness, strict=True)]
 
 
 class Event(Outcome):
@@ -65,23 +79,49 @@ class Event(Outcome):
         return "it needs a continuous outcome, and this one is binary" if trait == "continuous" else None
 
     def why_unranked(self, whole: Tally) -> str | None:
-        if self.informative_rows(whole):
+        if self.informative(whole)[0]:
             return None
         lacking = "non-events" if whole["nonzero"][0] else "events"
         return f"There are no {lacking} here, so AUC, KS, lift and their curves are undefined."
 
-    def informative_rows(self, whole: Tally) -> float:
-        return float(min(whole["nonzero"][0], whole["n"][0] - whole["nonzero"][0]))
+    def informative(self, tally: Tally) -> Array:
+        others = tally.sums.get("others", tally["n"] - tally["nonzero"])
+        return np.minimum(tally["nonzero"], others)
 
-    def intervals(self, tally: Tally, whole: Tally, level: float, narrowing: float) -> Intervals:
-        return Intervals(*wilson(tally.outcome_mean, effective_size(tally) / narrowing, level), [])
+    def unit_variance(self, mean: Array) -> Array:
+        return np.maximum(mean * (1 - mean), 0)
 
-    def standard_error(self, tally: Tally) -> Array:
-        return np.asarray(np.sqrt(variance(tally)))
+    def size(self, gaps: Gaps, pool: Callable[[], Gaps]) -> tuple[Array, Array]:
+        """The number of unweighted rows that would pin the rate down as well."""
+        tally = gaps.tally
+        rate, weight = np.clip(tally.outcome_mean, 0, 1), tally["w"].astype(float)
+        heaviness, is_few = _classes(tally)
+        lightest = np.fmin(*heaviness)
+        # A class of few rows may have missed its heavy ones, so it is taken to be as heavy as the rows in general.
+        usual = ratio(tally["ww"], weight)
+        events, others = (np.where(few, np.fmax(own, usual), own) for own, few in zip(heaviness, is_few, strict=True))
+        without_score = weight / ((1 - rate) * events + rate * others)
+        floor = np.minimum(_FEWEST_SURPRISES * lightest**2, Gaps.around_mean(tally).squares())
+        with_score = ratio(self.unit_variance(rate) * weight**2, np.maximum(gaps.squares(), floor))
+        return np.where(is_few[0] | is_few[1], without_score, with_score), np.full(len(tally), np.inf)
 
-    def p_too_low(self, tally: Tally, score: Array) -> Array:
+    def bounds(self, mean: Array, size: Array, level: float) -> tuple[Array, Array]:
+        return wilson(mean, size, level)
+
+    def tail(self, mean: Array, size: Array, expected: Array) -> Array:
+        """The binomial's."""
+        events, chance = size * np.clip(mean, 0, 1), np.clip(expected, 0, 1)
+        more = np.where(events > 0, special().betainc(np.maximum(events, 1e-300), size - events + 1, chance), 1)
+        fewer = np.where(events < size, special().betainc(np.maximum(size - events, 1e-300), events + 1, 1 - chance), 1)
+        return np.minimum(more, fewer)
+
+    def plain_variance(self, gaps: Gaps) -> Array:
+        is_few = np.logical_or(*_classes(gaps.tally)[1])
+        return np.where(is_few, Gaps.around_mean(gaps.tally).variance, gaps.variance)
+
+    def p_too_low(self, mean: Array, size: Array, score: Array) -> Array:
         """Jeffreys' test."""
-        size, rate = effective_size(tally), tally.outcome_mean
+        rate = np.clip(mean, 0, 1)
         return np.asarray(special().betainc(size * rate + 0.5, size * (1 - rate) + 0.5, np.clip(score, 0, 1)))
 
     @property
@@ -102,6 +142,8 @@ class Event(Outcome):
         return {"events_noun": events, "measure": measure, "Measure": capitalized(measure), "average": measure}
 
     def described(self, targets: list[Target]) -> str:
+        if self.spec.out_of:
+            return f"{quoted(self.label)} counts the events out of {quoted(self.spec.label_of(self.spec.out_of))}"
         if len(targets) > 1:
             return f"Each class of {quoted(self.label)} is assessed against the rest"
         return f"The event is {quoted(self.label)} = {quoted(targets[0].event)}, against {quoted(targets[0].others)}"
@@ -109,4 +151,4 @@ class Event(Outcome):
     def footnote(self, targets: list[Target]) -> str:
         if self.spec.nouns.events or len(targets) > 1:
             return ""
-        return f"Event: {self.label} = {targets[0].event}."
+        return f"Events: {self.label}." if self.spec.out_of else f"Event: {self.label} = {targets[0].event}."

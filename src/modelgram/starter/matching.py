@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..grammar.common.spelling import words_of
 from ..grammar.engines import sql
 from ..grammar.study.labels import obvious_event
-from ..grammar.study.predicted import words_of
 from . import evidence, names
 from .evidence import CLEAR, Fit
 from .sample import SampledColumn

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection
 from enum import IntEnum
 
-from ..grammar.study.predicted import says_predicted, words_of
+from ..grammar.common.spelling import words_of
+from ..grammar.study.predicted import says_predicted
 
 
 def _words(text: str) -> frozenset[str]:

@@ -7,7 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
-from ..grammar.study.predicted import says_predicted, words_of
+from ..grammar.common.spelling import words_of
+from ..grammar.study.predicted import says_predicted
 from . import evidence, names
 from .names import ScoreRank
 from .sample import SampledColumn

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..grammar.common.spelling import words_of
 from ..grammar.common.tables import Array
 from ..grammar.study.labels import obvious_event
-from ..grammar.study.predicted import words_of
 from . import names
 from .sample import SampledColumn
 
