@@ -226,8 +226,9 @@ class _Binding:
                     self.drawing = self.drawing.take(known)
 
     def _keep_lines_off_pooled_levels(self) -> None:
-        """At the end of a line they would read as the next value."""
-        if self.spec.geom in JOINED and isinstance(self.layer.meanings.get(self.spec.aes.get("x", "")), Factor):
+        """At the end of a line they would read as the next value. A ribbon's are set apart later, as bars."""
+        is_line = self.spec.geom in JOINED and self.spec.geom != "ribbon"
+        if is_line and isinstance(self.layer.meanings.get(self.spec.aes.get("x", "")), Factor):
             levels = self.drawing[self.mapping["x"]]
             self.drawing = self.drawing.take(np.array([level not in (OTHER, MISSING) for level in levels], dtype=bool))
 

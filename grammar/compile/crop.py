@@ -8,21 +8,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..common.tables import Array, height, stack, take, texts
+from ..common.tables import Array, height, stack, table_of, take, texts
 from ..common.words import plural
 from ..errors import SpecError
-from ..figure import Frame, Style, Transform, Variable, backward, forward
+from ..figure import Frame, Layer, Style, Transform, Variable, backward, forward
 from ..spec.geoms import LINES
 from ..spec.scales import Scale
 from .bind import Mark, rows_in
 from .facets import Cell, FacetGrid, rows_of
 from .frames import unused_name
-from .ranges import is_interval_end, places, reach, rises_along
+from .ranges import BLANK, is_interval_end, places, reach, rises_along
 from .series import series_numbers
 
 _RUN_TO_THE_EDGE = ("rect", "col", "area", "ribbon")
-_MOST_STRETCH = 2
-"""Intervals are cut off only if they would make the axis this many times longer than most of them need."""
+_TOO_LONG = ((1 / 3, 3), (2 / 3, 10))
+"""Up to this share of the intervals are cut off, if they make the axis this many times as long as the rest need."""
+_HEADROOM = 0.3
+"""The share by which the axis then goes beyond what the rest need."""
+_EDGE = "axis_end"
 _SLACK = 1e-9
 _BAR_LINEWIDTH = 4
 
@@ -37,6 +40,7 @@ class Cropper:
     scale: Scale
     grid: FacetGrid
     notes: list[str]
+    footnotes: list[str]
 
     @property
     def transform(self) -> Transform:
@@ -46,16 +50,11 @@ class Cropper:
         marks = [self._showable(mark) for mark in marks]
         if self.grid.frees(self.axis) and self.scale.limits:
             marks = [self._within_limits(mark) for mark in marks]
+        if not self.scale.limits:
+            marks = self._with_long_intervals_cut(marks)
         fitting = [mark for mark in marks if mark.spec.fit]
-        cells = self.grid.sharing(self.axis)
-        if any(is_interval_end(mark, aesthetic) for mark in fitting for aesthetic in places(mark, self.axis)):
-            windows = [(cell, window) for cell in cells if (window := self._without_long_intervals(fitting, cell))]
-            marks = [self._cut(mark, windows, intervals_only=True)[0] if mark.spec.fit else mark for mark in marks]
-            if windows:
-                self.notes.append("Some intervals are so long that they run off the panel. The table has their ends.")
         if len(fitting) < len(marks):
-            fitting = [mark for mark in marks if mark.spec.fit]
-            windows = [(cell, self._in_view(reach(fitting, self.axis, cell))) for cell in cells]
+            windows = [(cell, self._in_view(reach(fitting, self.axis, cell))) for cell in self.grid.sharing(self.axis)]
             marks = [mark if mark.spec.fit else self._cut(mark, windows)[0] for mark in marks]
         return marks
 
@@ -119,23 +118,53 @@ class Cropper:
         low, high = self.scale.ends
         return values.min() if low is None else -np.inf, values.max() if high is None else np.inf
 
-    def _without_long_intervals(self, marks: list[Mark], cell: Cell) -> Window | None:
+    def _with_long_intervals_cut(self, marks: list[Mark]) -> list[Mark]:
         """A few very long intervals may not flatten everything else."""
+        fitting = [mark for mark in marks if mark.spec.fit]
+        cells = self.grid.sharing(self.axis)
+        windows = [(cell, window) for cell in cells if (window := self._without_long_intervals(fitting, cell))]
+        if not windows:
+            return marks
+        self.notes.append("Some intervals are so long that they run off the panel. The table has their ends.")
+        self.footnotes.append("Intervals that reach the edge run beyond it.")
+        marks = [self._cut(mark, windows, intervals_only=True)[0] if mark.spec.fit else mark for mark in marks]
+        return [*marks, self._room_to_run(marks, windows)]
+
+    def _without_long_intervals(self, marks: list[Mark], cell: Cell) -> Window | None:
         points = forward(self.transform, reach(marks, self.axis, cell, intervals=False))
-        own = [(mark, rows_of(mark, cell)) for mark in marks]
-        found = [v[rows] for mark, rows in own for a, v in places(mark, self.axis).items() if is_interval_end(mark, a)]
-        ends = forward(self.transform, np.concatenate(found))
-        points, ends = points[np.isfinite(points)], ends[np.isfinite(ends)]
-        if not len(points) or not len(ends) or self.scale.limits:
+        points = points[np.isfinite(points)]
+        lows, highs = (np.sort(self._interval_ends(marks, cell, end)) for end in ("min", "max"))
+        if not len(points) or not len(lows) + len(highs):
             return None
-        usual = np.quantile(ends, [0.15, 0.85])
-        slack = 0.5 * max(np.ptp(points), usual[1] - usual[0])
-        low = max(min(ends.min(), points.min()), min(points.min(), usual[0]) - slack)
-        high = min(max(ends.max(), points.max()), max(points.max(), usual[1]) + slack)
-        if high <= low or np.ptp(np.append(ends, points)) <= _MOST_STRETCH * (high - low):
-            return None
-        start, stop = backward(self.transform, [low, high]).tolist()
-        return start, stop
+        everything = np.concatenate([points, lows, highs])
+        window, length = None, np.ptp(everything)
+        for share, stretch in _TOO_LONG:
+            usual = np.concatenate([points, lows[int(share * len(lows)) :], highs[::-1][int(share * len(highs)) :]])
+            needed = np.ptp(usual)
+            if length > stretch * needed > 0:
+                low = max(usual.min() - _HEADROOM * needed, everything.min())
+                high = min(usual.max() + _HEADROOM * needed, everything.max())
+                start, stop = backward(self.transform, [low, high]).tolist()
+                window, length = (start, stop), high - low
+        return window
+
+    def _interval_ends(self, marks: list[Mark], cell: Cell, end: str) -> Array:
+        """The finite ones on one side, as distances along the axis."""
+        name = self.axis + end
+        own = [mark for mark in marks if is_interval_end(mark, name) and name in places(mark, self.axis)]
+        ends = forward(
+            self.transform, np.concatenate([[], *(places(m, self.axis)[name][rows_of(m, cell)] for m in own)])
+        )
+        return ends[np.isfinite(ends)]
+
+    def _room_to_run(self, marks: list[Mark], windows: list[tuple[Cell, Window]]) -> Mark:
+        """A blank layer that takes the axis as far as the cut, lest an interval leave the panel right at its point."""
+        strips = self.grid.facets.strips if self.grid.facets else ()
+        table = stack([table_of(cell | {_EDGE: np.array(window)}) for cell, window in windows])
+        variables = {s.column: Variable("", "discrete", "text", s.levels) for s in strips if s.column in table}
+        ends = (own for mark in marks for name in places(mark, self.axis) if (own := mark.variable(name)))
+        frame = Frame("edges", table, variables | {_EDGE: replace(next(ends, Variable("")), title="")})
+        return Mark(Layer("blank", frame, {self.axis: _EDGE}, in_legend=False), BLANK)
 
     def _cut(self, mark: Mark, windows: list[tuple[Cell, Window]], intervals_only: bool = False) -> tuple[Mark, int]:
         """The mark within each set of facets' window, and how many of its rows are no longer drawn."""

@@ -1,5 +1,7 @@
 """Sizes a figure, and sets its panels under its heading."""
 
+from dataclasses import replace
+
 from .. import limits
 from ..common import lettering
 from ..errors import SpecError
@@ -20,6 +22,8 @@ def build_figure(
     drafts = [row for row in drafts if row]
     if not drafts:
         return None
+    footnotes = dict.fromkeys(footnote for row in drafts for draft in row for footnote in draft.footnotes)
+    heading = replace(heading, footnote=" ".join(filter(None, [*footnotes, heading.footnote])))
     wide, tall = size or _natural_size(drafts)
     text = _height(heading.wrapped(wide))
     if not size:

@@ -12,6 +12,7 @@ from .bind import Mark, bind, rows_in, stat_rows
 from .crop import Cropper
 from .facets import FacetGrid, facet_grid, strip_inches
 from .frames import FrameMaker
+from .intervals import with_lone_intervals, with_missing_intervals
 from .legends import height_under, legends_of, size_beside
 from .mappings import MappedPanel
 from .ranges import reach, with_bent_lines, with_lines_in_view
@@ -35,6 +36,8 @@ class Draft:
     axes: dict[str, Axis]
     legends: tuple[Legend, ...]
     grid: FacetGrid
+    footnotes: list[str]
+    """What a reader must be told of how it is drawn."""
 
     def crowd(self, axis: str) -> int:
         """The most levels that one facet has along an axis."""
@@ -128,6 +131,7 @@ class Draft:
 def draft_of(panel: MappedPanel, frames: FrameMaker) -> Draft | None:
     """None where no stat has anything to draw."""
     spec, notes = panel.spec, frames.notes
+    footnotes: list[str] = []
     marks = [mark for layer in panel.layers if layer.spec.geom != "table" and (mark := bind(layer, panel, frames))]
     if not any(mark.call for mark in marks):
         return None
@@ -145,8 +149,10 @@ def draft_of(panel: MappedPanel, frames: FrameMaker) -> Draft | None:
     elif spec.scales.equal:
         raise SpecError("`equal` needs numbers along both axes.")
     for axis in (axis for axis, kind in kinds.items() if kind != "discrete"):
-        marks = Cropper(axis, options[axis], grid, notes).cropped(marks)
+        marks = Cropper(axis, options[axis], grid, notes, footnotes).cropped(marks)
     marks = [mark for mark in marks if rows_in(mark)]
+    marks = with_missing_intervals(marks, footnotes)
+    marks = with_lone_intervals(marks, scales.ordered_levels(marks, "x", options["x"]))
     axes = {
         axis: scales.axis_of(
             marks, axis, kind, options[axis], getattr(spec.labels, axis), grid.frees(axis), frames.wording
@@ -155,7 +161,7 @@ def draft_of(panel: MappedPanel, frames: FrameMaker) -> Draft | None:
     }
     frame, marks = with_shared_frames(frame, marks, axes)
     title = None if spec.labels.color is None else frames.wording.short(spec.labels.color)
-    return Draft(frame, mapping, marks, axes, legends_of(marks, spec.scales.color, title, frames), grid)
+    return Draft(frame, mapping, marks, axes, legends_of(marks, spec.scales.color, title, frames), grid, footnotes)
 
 
 def _plots_own(marks: list[Mark], panel: MappedPanel, frames: FrameMaker) -> tuple[Frame, dict[str, str]]:

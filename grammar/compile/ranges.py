@@ -13,7 +13,7 @@ from .facets import Cell, rows_of
 from .series import pile_numbers
 
 AESTHETICS = {"x": X_AESTHETICS, "y": Y_AESTHETICS}
-_INTERVALS = ("linerange", "errorbar", "pointrange", "ribbon")
+INTERVALS = ("linerange", "errorbar", "pointrange", "ribbon")
 _CURVE_POINTS = 100
 _NOTICEABLE = 0.02
 """A share of an axis."""
@@ -32,7 +32,7 @@ def places(mark: Mark, axis: str) -> dict[str, Array]:
 
 
 def is_interval_end(mark: Mark, aesthetic: str) -> bool:
-    return mark.layer.geom in _INTERVALS and aesthetic[1:] in ("min", "max")
+    return mark.layer.geom in INTERVALS and aesthetic[1:] in ("min", "max")
 
 
 def rises_along(mark: Mark) -> str | None:
@@ -75,12 +75,12 @@ def with_lines_in_view(marks: list[Mark], scales: Scales) -> list[Mark]:
     swapped = {"x": host.layer.mapping["y"], "y": host.layer.mapping["x"]}
     if not scales.equal:
         swapped["x"] = host.layer.mapping["x"]
-    blank = replace(host, layer=Layer("blank", host.layer.frame, swapped, in_legend=False), spec=_BLANK)
+    blank = replace(host, layer=Layer("blank", host.layer.frame, swapped, in_legend=False), spec=BLANK)
     stretches = any(_stretches(reach([blank], axis, {}), reach(fitting, axis, {})) for axis in "xy")
     return [*marks, blank] if stretches else marks
 
 
-_BLANK = LayerSpec.model_construct(None, geom="blank")
+BLANK = LayerSpec.model_construct(None, geom="blank")
 
 
 def _has_both_numbers(mark: Mark) -> bool:

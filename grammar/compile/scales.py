@@ -108,7 +108,7 @@ def axis_of(
     found = Axis(own_title if title is None else wording.short(title), kind, scale.format or style)
     labels = [wording.short(label) for label in scale.labels or ()]
     if kind == "discrete":
-        levels = _ordered(marks, axis, scale)
+        levels = ordered_levels(marks, axis, scale)
         breaks = tuple(name for name in dict.fromkeys(scale.breaks or ()) if name in levels)
         named: dict[float | str, str] = dict(zip(dict.fromkeys(scale.breaks or ()), labels, strict=False))
         shown: dict[float | str, str] = {name: label for name, label in named.items() if name in levels}
@@ -150,7 +150,7 @@ def _title_and_format(marks: list[Mark], axis: str) -> tuple[str, Format]:
     return first.title, first.format
 
 
-def _ordered(marks: list[Mark], axis: str, scale: Scale) -> tuple[str, ...]:
+def ordered_levels(marks: list[Mark], axis: str, scale: Scale) -> tuple[str, ...]:
     levels = list(levels_of(marks, axis))
     constants = (mark.layer.constants.get(name) for mark in marks for name in AESTHETICS[axis])
     levels += [level for level in dict.fromkeys(constants) if isinstance(level, str) and level not in levels]

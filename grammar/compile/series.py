@@ -218,6 +218,13 @@ def _grouped(mark: Mark) -> Mark:
     implied = _discrete_columns(mark, (*LOOKS, *PLACES) if mark.layer.geom in JOINED else LOOKS)
     if frame is None or set(wanted) == set(implied):
         return mark.changed(mapping={a: name for a, name in mark.layer.mapping.items() if a != "group"})
+    return with_group(mark)
+
+
+def with_group(mark: Mark) -> Mark:
+    """The mark with its series mapped to `group`."""
+    frame, wanted = mark.layer.frame, series_columns(mark)
+    assert frame
     along = mark.layer.mapping.get("y" if mark.layer.horizontal else "x")
     if mark.layer.geom == "boxplot" and along and frame.variables[along].kind == "discrete":
         # ggplot2 draws one box for each group.
