@@ -1,93 +1,132 @@
-"""How often 95% intervals hold the truth, on seeded synthetic data: `python benchmarks/intervals.py`.
+"""How often 95% intervals hold the truth, and how often `weak_spots` is right, on seeded synthetic data.
 
-Each simulated data set is one slice of a single report.
+`python benchmarks/intervals.py [RUNS [KIND...]]` prints the tables of docs/methods.md. Each run is a report of its own.
 """
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
-from scipy.stats import norm
+from generators import EVENTS, OTHERS
+from sklearn.metrics import roc_auc_score
 
 import modelgram as mg
 
-RATE, SEPARATION, WEAKER = 0.1, 1.2, 0.8
+KINDS = EVENTS | OTHERS
+MANY_EVENTS = 50
+THRESHOLD_SHARE = 0.2
+PLANTED_FIELD, PLANTED_LEVEL, PLANTED_SCORE = "a: B", "B", 0.5
+"""For power, one level's scores are made half of the truth."""
 
 
-def covered(data, rows, truths, **spec):
-    data = pd.DataFrame(data).assign(run=lambda d: d.index // rows)
-    found = mg.build(
-        {"outcome": "y", "slices": {"by": "run", "as": "categorical"}, "diagnostics": [], **spec}, data=data
-    ).metrics
-    found = found[
-        found["slice"].notna() & found.low.notna() & ((found.model != "t") | (found.name == "auc_difference"))
-    ]
-    held = found.assign(truth=found.name.map(truths)).dropna(subset="truth").eval("low <= truth <= high")
-    return held.groupby(found.name).mean().to_dict()
+@cache
+def truths(kind):
+    """Those that are not known by construction, from 300 data sets together."""
+    random = np.random.default_rng(0)
+    data = pd.concat(KINDS[kind](random)[0] for _ in range(300))
+    weights = data.get("w", data.get("n", pd.Series(1, data.index))).to_numpy()
+    auc, weaker = (roc_auc_score(data.y, data[score], sample_weight=weights) for score in "st")
+    threshold = float(np.quantile(data.s, 1 - THRESHOLD_SHARE, weights=weights, method="inverted_cdf"))
+    recall = np.average(data.s >= threshold, weights=weights * data.y)
+    return {"auc": auc, "auc_difference": weaker - auc, "threshold": threshold, "recall": recall}
 
 
-def binary(weights, events, runs):
-    """Scores are normal within each class, so the true AUC is known, and `s` is the true probability."""
-    random, rows = np.random.default_rng(1), round(events / RATE) if events > 10 else 400
-    rate = events / rows
-    # Weights that go with the outcome undo a sample in which events are three times too common.
-    heavier = {"with the outcome": 3}.get(weights, 1)
-    y = random.random(rows * runs) < rate
-    x, noise = random.normal(size=(2, len(y)))
-    true_rate = rate / (rate + (1 - rate) * heavier)
-    data = {
-        "y": y,
-        "s": expit(logit(true_rate) + SEPARATION * (x + SEPARATION * y) - SEPARATION**2 / 2),
-        "t": expit(0.7 * x + 0.51**0.5 * noise + WEAKER * y),
-        "w": np.where(y, 1, heavier) * random.lognormal(0, 0.5, len(y)),
-    }
-    auc, weaker = norm.cdf(np.array([SEPARATION, WEAKER]) / 2**0.5)
-    truths = {"outcome_mean": true_rate, "actual_over_expected": 1, "auc": auc, "auc_difference": weaker - auc}
-    return covered(data, rows, truths, models={"s": "s", "t": "t"}, **({} if weights == "none" else {"weight": "w"}))
+def _held(name, truth, low, high, events):
+    """A row for each interval. A group that has none makes no claim, and is not counted."""
+    rows = pd.DataFrame({"name": name, "truth": np.atleast_1d(truth), "low": low, "high": high, "events": events})
+    return rows.astype({"low": float, "high": float}).dropna().assign(held=lambda d: d.truth.between(d.low, d.high))
 
 
-def counts(events, runs):
-    """Overdispersed claims over uneven exposure."""
-    random, rows = np.random.default_rng(2), 300
-    years = random.uniform(0.1, 1, rows * runs)
-    rate = events / rows / 0.55
-    data = {"y": random.poisson(rate * years * random.gamma(1, 1, len(years))), "e": years, "s": rate}
-    return covered(data, rows, {"outcome_mean": rate}, score="s", exposure="e")["outcome_mean"]
+def _expected_events(data, table):
+    """Of the rarer class, as rows of the data. Counting those that happened would select on the answer."""
+    if data.y.max() > 1:
+        return table.n * (data.y > 0).mean()
+    if "w" in data and data.w.nunique() == 2:
+        return table.weight * table.score_mean
+    return table.n * np.minimum(table.score_mean, 1 - table.score_mean)
 
 
-def amounts(runs):
-    y = np.random.default_rng(3).gamma(2, 50, 100 * runs)
-    return covered({"y": y, "s": 100}, 100, {"outcome_mean": 100}, score="s")["outcome_mean"]
+def coverage(kind, seed):
+    data, keys = KINDS[kind](np.random.default_rng(seed))
+    diagnostics = [{"decile": {"models": "s"}}, {"segment": {"by": "a", "models": "s"}}]
+    spec = {"outcome": "y", "models": {"s": "s"}, "diagnostics": diagnostics} | keys
+    if "month" in data and data.month.max() < 60:
+        diagnostics.append({"trend": {"by": "quarter", "models": "s"}})
+        data["quarter"] = data.month // 3
+    if kind in EVENTS:
+        spec["models"]["t"] = "t"
+        diagnostics += [
+            {"calibration": {"models": "s"}},
+            {"thresholds": {"at": truths(kind)["threshold"], "models": "s"}},
+        ]
+    report = mg.build(spec, data=data)
+    metrics = report.metrics.set_index(["model", "name"])
+    events = metrics.value.get(("s", "events"), (data.y > 0).sum())
+
+    def of_metric(name, model, metric, truth):
+        return _held(name, truth, *metrics.loc[(model, metric), ["low", "high"]], events)
+
+    found = [of_metric("Ratio", "s", "actual_over_expected", 1)]
+    for result in report:
+        table = result.table
+        if result.kind in ("decile", "segment", "trend"):
+            found.append(_held("Groups", table.score_mean, table.low, table.high, _expected_events(data, table)))
+        elif result.kind == "calibration" and len(table):
+            at = np.quantile(data.s, [0.25, 0.5, 0.75, 0.9, 0.97]).clip(table.score.min(), table.score.max())
+            rows = table.iloc[np.searchsorted(table.score, at)]
+            found.append(_held("Curve", rows.score, rows.low.to_numpy(), rows.high.to_numpy(), events))
+        elif result.kind == "thresholds":
+            found.append(_held("Recall", truths(kind)["recall"], table.recall_low, table.recall_high, events))
+    if kind in EVENTS:
+        found.append(of_metric("AUC", "s", "auc", truths(kind)["auc"]))
+        found.append(of_metric("AUC difference", "t", "auc_difference", truths(kind)["auc_difference"]))
+        if ("s", "calibration_slope") in metrics.index:
+            found.append(of_metric("Slope", "s", "calibration_slope", 1))
+            found.append(of_metric("Intercept", "s", "calibration_intercept", 0))
+    found = pd.concat(found)
+    few = (found.name == "Groups") & (found.events < MANY_EVENTS)
+    return found.assign(name=found.name.mask(few, "Small groups"))[["name", "held"]]
 
 
-def false_alarms(rate, runs, seed=0):
-    """The share of calibrated data sets in which `weak_spots` flags anything."""
-    random, rows = np.random.default_rng(seed), 3000
-    data = pd.DataFrame(
-        {name: random.normal(size=rows * runs) for name in "ab"}
-        | {name: random.integers(0, 6, rows * runs) for name in "cd"}
-    )
-    data["s"] = expit(logit(rate) + 0.7 * data.a)
-    data = data.assign(y=random.random(len(data)) < data.s, run=data.index // rows)
-    spec = {"outcome": "y", "score": "s", "slices": {"by": "run", "as": "categorical"}}
-    found = mg.build(spec | {"diagnostics": [{"weak_spots": {"by": list("abcd"), "in": "each"}}]}, data=data).metrics
-    return (found[found.name == "weak_spots"].value > 0).mean()
+def search(kind, seed):
+    """Whether `weak_spots` flags a calibrated model, and whether it names the level that is planted in the same rows."""
+    data, keys = KINDS[kind](np.random.default_rng(seed))
+    data["planted"] = data.s * np.where(data.a == PLANTED_LEVEL, PLANTED_SCORE, 1)
+    by = [name for name in ("a", "b", "x", "month") if name in data]
+    spec = {"outcome": "y", "models": {"s": "s", "planted": "planted"}, "diagnostics": [{"weak_spots": {"by": by}}]}
+    calibrated, planted = (result.table for result in mg.build(spec | keys, data=data))
+    flagged = planted[planted.flagged == "yes"].segment
+    held = [(calibrated.flagged == "yes").any(), flagged.str.contains(PLANTED_FIELD).any()]
+    return pd.DataFrame({"name": ["False alarms", "Power"], "held": held})
+
+
+def measure(work, kind, runs, pool=None):
+    """The share of the runs in which each thing held."""
+    seeds = range(1, runs + 1)
+    found = pool.map(work, [kind] * runs, seeds, chunksize=20) if pool else (work(kind, seed) for seed in seeds)
+    return pd.concat(found).groupby("name", sort=False).held.mean()
+
+
+def _line(cells):
+    return f"| {' | '.join(cells)} |"
+
+
+def main(runs, kinds):
+    columns = ["Ratio", "Groups", "Small groups", "AUC", "AUC difference", "Slope", "Intercept", "Curve", "Recall"]
+    tables = [(coverage, columns, kinds), (search, ["False alarms", "Power"], [own for own in kinds if own in EVENTS])]
+    with ProcessPoolExecutor() as pool:
+        for work, names, own_kinds in tables:
+            print(_line(["Data", *names]), _line(["---"] * (len(names) + 1)), sep="\n")
+            for kind in own_kinds:
+                shares = measure(work, kind, runs, pool)
+                print(
+                    _line([kind, *(f"{100 * shares[name]:.1f}" if name in shares else "" for name in names)]),
+                    flush=True,
+                )
+            print()
 
 
 if __name__ == "__main__":
-    for weights in ("none", "unrelated", "with the outcome"):
-        for events in (60, 200):
-            print(
-                f"binary, {events} events, weights {weights}:",
-                {k: f"{v:.1%}" for k, v in binary(weights, events, 4000).items()},
-            )
-    for events in (1, 2, 3, 5, 10):
-        print(
-            f"{events} events: rate {binary('none', events, 4000)['outcome_mean']:.1%}, counts "
-            f"{counts(events, 4000):.1%}"
-        )
-    print(f"60 events: counts {counts(60, 4000):.1%}; amounts {amounts(4000):.1%}")
-    for rate in (0.003, 0.03, 0.2):
-        print(
-            f"weak_spots, event rate {rate:.1%}: false alarms in "
-            f"{np.mean([false_alarms(rate, 100, seed) for seed in range(10)]):.1%}"
-        )
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000, sys.argv[2:] or list(KINDS))

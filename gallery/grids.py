@@ -48,6 +48,9 @@ def from_sheet(sheet: Sheet, whole: bool) -> Grid:
     if has_interval:
         ends = zip(columns["low"], columns.pop("high"), strict=True)
         columns["low"] = [low if low == UNDEFINED else f"{low} to {high}" for low, high in ends]
+    for name in [name for name in columns if {f"{name}_low", f"{name}_high"} <= columns.keys() - set(sheet.keys)]:
+        cells = zip(columns[name], columns.pop(f"{name}_low"), columns.pop(f"{name}_high"), strict=True)
+        columns[name] = [value if low == UNDEFINED else f"{value}\n{low} to {high}" for value, low, high in cells]
     if "description" in columns and len(sheet.keys) == 1:
         return _side_by_side(columns)
     if len(set(table["model"])) < 2:

@@ -1,6 +1,6 @@
 """Makes the examples' data and model: `python specs/make_data.py`, with the `models` extra installed.
 
-The leads, mortgages and motor policies are synthetic. The others are real data that plotnine and statsmodels ship,
+The leads, mortgages, loan-months and motor policies are synthetic. The others are real data that plotnine and statsmodels ship,
 scored here by models that never saw the rows they score.
 """
 
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 from plotnine.data import diamonds, penguins
+from scipy.special import ndtr
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import KFold, cross_val_predict
@@ -97,6 +98,35 @@ def mortgage_files() -> dict[str, pd.DataFrame]:
     }
 
 
+def loan_months() -> pd.DataFrame:
+    """A loan that is late tends to stay late. The score is right, but for brokers' loans, which do worse."""
+    random, loans, months = np.random.default_rng(8), 1200, 24
+    fico = random.normal(715, 50, loans).clip(560, 840).round().astype(int)
+    channel = random.choice(["branch", "online", "broker", "partner"], loans, p=[0.4, 0.3, 0.2, 0.1])
+    region = random.choice(
+        ["North", "South", "East", "West", "Coast", "Islands"], loans, p=[0.3, 0.25, 0.2, 0.12, 0.09, 0.04]
+    )
+    threshold = -1.65 - 0.009 * (fico[:, None] - 715) + 0.2 * np.log(np.arange(1, months + 1) / 12)
+    luck = random.normal(size=(loans, months))
+    for month in range(1, months):
+        luck[:, month] = 0.8 * luck[:, month - 1] + 0.6 * luck[:, month]
+    luck = 0.55 * random.normal(size=(loans, 1)) + np.sqrt(1 - 0.55**2) * luck
+    late = luck < threshold + 0.35 * (channel == "broker")[:, None]
+    panel = pd.DataFrame(
+        {
+            "loan_id": np.repeat(np.arange(1, loans + 1), months),
+            "month": np.tile(pd.date_range("2024-01-01", periods=months, freq="MS"), loans),
+            "fico": np.repeat(fico, months),
+            "channel": np.repeat(channel, months),
+            "region": np.repeat(region, months),
+            "pd": ndtr(threshold).ravel().round(4).clip(0.0001),
+            "late": np.where(late.ravel(), "yes", "no"),
+        }
+    )
+    # The last quarter has been scored, and its outcomes are not in yet.
+    return panel.assign(late=panel.late.where(panel.month < "2025-10-01"))
+
+
 def motor() -> pd.DataFrame:
     random, rows = np.random.default_rng(5), 12_000
     age, power = random.integers(18, 80, rows), random.integers(1, 7, rows)
@@ -158,5 +188,6 @@ def voters() -> Any:
 
 if __name__ == "__main__":
     tables = {"synthetic-leads": leads(), **mortgage_files(), "synthetic-motor": motor()}
+    tables["synthetic-loan-months"] = loan_months()
     for name, table in (tables | {"diamonds": priced_diamonds(), "penguins": species(), "anes96": voters()}).items():
         table.to_csv(HERE / "data" / f"{name}.csv.gz", index=False, compression={"method": "gzip", "mtime": 0})

@@ -177,7 +177,8 @@ class _Binding:
             column = self._column(self.layer.meanings[name])
             style: words.Format = "date" if self.drawing.frame.variables[column].kind == "date" else "exact"
             kept = np.array([words.show(value, style) in wanted for value in self.drawing[column].tolist()], dtype=bool)
-            if len(kept) and not kept.any():
+            possible = {level for result in self.stacked.results for level in result.levels.get(name, ())}
+            if len(kept) and not kept.any() and not (name in self.stacked.stat.working and possible.issuperset(wanted)):
                 self.frames.notes.append(
                     f"A layer is empty: `keep` finds no row where {quoted(name)} is {listing(wanted)}."
                 )

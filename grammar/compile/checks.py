@@ -37,7 +37,7 @@ def rules(splitter: Splitter, planned: list[Planned], problems: Problems) -> lis
             if not models:
                 raise SpecError("this check compares a model with itself. Name another under `models`.")
             limit = Limit(check.metric, check.against, check.use, check.min, check.max, check.severity, check.min_rows)
-            slices = slices_in(check, splitter.slices, at) if check.within else [None]
+            slices: list[Slice | None] = slices_in(check, splitter.slices, at) if check.within else [None]
             found.append(Rule(limit, models, slices, check.metric in of_scores))
     return found
 

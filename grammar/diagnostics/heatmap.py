@@ -55,5 +55,5 @@ class Heatmap(Diagnostic, PoolOptions, MetricOptions):
             recipe["caption"] = f"{title} is {{whole}} {overall(self)}; {{gaps}}."
             recipe["scales"]["color"] = {"midpoint": "midpoint"}
             recipe["layers"][-1]["aes"]["label"] = f"{{{self.metric}}}{{star}}"
-            recipe["labels"] = {"footnote": "* The gap from {neutral} is beyond chance. {independence}"}
+            recipe["labels"] = {"footnote": "* The gap from {neutral} is beyond chance. {unjudged}{independence}"}
         return [recipe]

@@ -48,10 +48,10 @@ def event_rate(stat: Stat | str, banded: bool, aes: Recipe, **line: object) -> l
     place, ends = {"x": "score", "y": "outcome_mean"} | aes, {"ymin": "low", "ymax": "high"}
     curve, point = {"keep": {"mark": "curve"}}, {"keep": {"mark": "point"}}
     color = {name: value for name, value in line.items() if name == "color"}
-    band = layer(stat, "ribbon", {"x": "score", "group": "stretch"} | ends, fill="grey60", alpha=0.4, **curve)
+    band = layer(stat, "ribbon", {"x": "score"} | ends, fill="grey60", alpha=0.4, **curve)
     return [
         *([band] if banded else []),
-        layer(stat, "line", place | {"group": "stretch"}, **line, **curve),
+        layer(stat, "line", place, **line, **curve),
         layer(stat, "pointrange", place | ends, size=2, **color, **point),
     ]
 

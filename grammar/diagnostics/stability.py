@@ -21,7 +21,7 @@ class Stability(Diagnostic, ShiftOptions):
                 {
                     "title": "Stability across {field}",
                     "caption": "Compared with {base}, the scores have moved {shift}: the index is highest in "
-                    "{furthest}, at {index}. Of the features, {features}.",
+                    "{furthest}, at {index}.{features}",
                     "labels": {
                         "x": "{field}",
                         "subtitle": "Dashed lines: 0.1 and 0.25, the usual marks of a moderate and a large shift",
@@ -34,7 +34,7 @@ class Stability(Diagnostic, ShiftOptions):
         bars = layer(self.stat(PsiBinsStat), "col", {"x": "bin", "y": "share", "fill": "population"})
         recipe = {
             "title": "Stability against the reference",
-            "caption": "The scores have moved {shift} since the reference: their stability index is {index}. Of the features, {features}.",
+            "caption": "The scores have moved {shift} since the reference: their stability index is {index}.{features}",
             "labels": {"x": "", "color": ""},
             "layers": [bars],
             # A heading holds the index, which each group has for itself.

@@ -56,6 +56,8 @@ class StatSpec(Named):
 
     default_aes: ClassVar[dict[str, list[dict[str, str]]]] = {}
     """For a geom, the ways to map what a layer leaves out. The first that completes the layer is taken."""
+    broken_by: ClassVar[str | None] = None
+    """A column at each of whose changes a line or a ribbon breaks off, unless the layer has a `group` of its own."""
 
 
 _FIELD_SCHEMA = {"type": "object", "properties": {"field": {}}, "required": ["field"]}
@@ -129,6 +131,8 @@ class LayerSpec(Options):
             raise ValueError("a layer with `aes`, `keep` or `geom: table` needs a `stat` to take its columns from.")
         self._refuse_unused_aesthetics()
         self._refuse_unused_options()
+        if self.stat and self.stat.broken_by and self.geom in ("line", "path", "step", "ribbon", "area"):
+            self.aes.setdefault("group", self.stat.broken_by)
         if self.stat and self.label and words.fields(self.label):
             self.aes.setdefault("label", self.label)
         if isinstance(label := self.aes.get("label"), str):
@@ -160,8 +164,9 @@ class LayerSpec(Options):
         for defaults in [{}, *(self.stat.default_aes.get(self.geom, []) if self.stat else [])]:
             given = {*self.aes, *self.constants(), *defaults}
             if any(set(way.split()) <= given for way in rule.needs):
-                for name in defaults.keys() - self.aes.keys() - self.constants().keys():
-                    self.aes[name] = defaults[name]
+                for name, column in defaults.items():
+                    if name not in self.constants():
+                        self.aes.setdefault(name, column)
                 return
         ways = " or ".join(listing(way.split()) for way in rule.needs)
         raise ValueError(f"{quoted(self.geom)} needs {ways}, under `aes` or as constants.")

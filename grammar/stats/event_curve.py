@@ -111,7 +111,8 @@ def _bin_ends(group: Group, scale: _Scale) -> Array:
         return np.arange(1, len(ranking) + 1)
     by_events = ranking.cumulative_wy.reaching(shares * ranking.cumulative_wy.total * (1 - 1e-12))
     scores = group.rising.key
-    steps = np.linspace(*scale.place(scores[[0, -1]]), len(shares))[1:-1]
+    lowest, highest = scale.place(scores[[0, -1]])
+    steps = np.linspace(lowest, highest, len(shares))[1:-1]
     by_value = np.searchsorted(scores, steps if scale.floor is None else expit(steps))
     if not group.model.reversed:
         by_value = len(scores) - by_value

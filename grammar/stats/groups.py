@@ -16,15 +16,13 @@ from ..study.variance import Means
 from . import ranks
 from .base import CAPTURE, EVENTS, ROWS, Col, Stat, StatResult, Undefined
 from .curves import TOP
-from .means import MEANS, Agreement, gap_in_words, table_of_means
+from .means import AGREEMENT, MEANS, Agreement, table_of_means
 
 _ORDINALS = ("", "second ", "third ", "fourth ", "fifth ")
 
 
 def _place(row: int, count: int) -> str:
     """Such as `the third highest group`."""
-    if count == 1:
-        return "the only group"
     steps, end = (row, "highest") if row < count / 2 else (count - 1 - row, "lowest")
     if steps < len(_ORDINALS):
         return f"the {_ORDINALS[steps]}{end} group"
@@ -42,24 +40,15 @@ class GroupsStat(Stat, GroupOptions):
         "groups": Col("How many groups there are", "exact"),
         "top_outcome": Col("The mean outcome in the first group", "outcome"),
         "bottom_outcome": Col("The mean outcome in the last", "outcome"),
-        "agreement": Col("In how many groups the prediction is inside the interval, in words", "text"),
-        "clearest": Col("The group with the clearest gap, in words, if any is beyond chance", "text"),
-    }
+    } | AGREEMENT
 
     def compute(self, group: Group) -> StatResult:
         sharing, k, notes = by_rank(group, group.ranking, self.groups)
         means = Means(parts.by_rank(group, group.score, sharing))
         table, more = table_of_means(means)
         top, bottom = table["outcome_mean"][[0, -1]]
-        agreement = Agreement(means, table)
-        worst = agreement.clearest()
-        values = {
-            "groups": len(k),
-            "top_outcome": top,
-            "bottom_outcome": bottom,
-            "agreement": agreement.in_words("group"),
-            "clearest": None if worst is None else f"{_place(worst, len(k))}: {gap_in_words(group, table, worst)}",
-        }
+        values: dict[str, object] = {"groups": len(k), "top_outcome": top, "bottom_outcome": bottom}
+        values |= Agreement(means, table).values("group", lambda row: f"in {_place(row, len(k))}")
         return StatResult({"group": k.argsort() + 1} | table, values, notes + more)
 
     def row_groups(self, group: Group) -> list[Group]:

@@ -1,5 +1,7 @@
 """The mean score and mean outcome of each part of a group, which many tables share; and whether they agree."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..common.tables import Array, Table
@@ -16,6 +18,11 @@ MEANS = {
     "low": Col("Interval, from", "outcome"),
     "high": Col("Interval, to", "outcome"),
     "weight": WEIGHT,
+}
+AGREEMENT = {
+    "agreement": Col("How often the prediction is inside the interval, in words", "text"),
+    "luck": Col("A further clause on whether chance explains the rest, or nothing", "text"),
+    "clearest": Col("A sentence on the gap with the smallest p-value, if any is beyond chance; or nothing", "text"),
 }
 
 
@@ -59,13 +66,14 @@ class Agreement:
 
     def __init__(self, means: Means, table: Table, rows: Array | None = None) -> None:
         rows = np.arange(len(table["n"])) if rows is None else rows
+        self._group, self._table = means.parts.group, table
         score, outcome, low, high = (table[name] for name in ("score_mean", "outcome_mean", "low", "high"))
         self._judged = rows[~np.isnan(low[rows])]
         self._unjudged = len(rows) - len(self._judged)
         slack = 1e-12 * np.abs(score)
         self.is_off = (score < low - slack) | (score > high + slack)
         self._misses = int(self.is_off[self._judged].sum())
-        self.is_beyond_chance = False
+        self._is_beyond_chance = False
         # The gap in margins of error on the prediction's side settles p-values that are too small to tell apart.
         margins = np.nan_to_num((score - outcome) / (np.where(score > outcome, high, low) - outcome))
         p_values = np.nan_to_num(means.p_values(), nan=1) if self._misses else np.ones(len(score))
@@ -75,23 +83,30 @@ class Agreement:
         self.clearest_first = order[np.isin(order, rows)]
         if self._misses:
             level = means.parts.group.level
-            self.is_beyond_chance = is_beyond_chance(
+            self._is_beyond_chance = is_beyond_chance(
                 p_values[self._judged], self._misses, level, means.independent_parts
             )
 
-    def in_words(self, noun: str) -> str:
-        """As the end of a sentence."""
+    def values(self, noun: str, place: Callable[[int], str]) -> dict[str, str]:
+        """Those of `AGREEMENT`. `place` names a row, as in `in the highest group`."""
+        clearest = ""
+        if self._is_beyond_chance and len(self._judged) > 1:
+            row = int(self.clearest_first[0])
+            clearest = f"The clearest gap is {place(row)}: {gap_in_words(self._group, self._table, row)}. "
+        return {"agreement": self._count(noun), "clearest": clearest, "luck": self._luck()}
+
+    def _count(self, noun: str) -> str:
         judged = len(self._judged)
         if not judged:
             return "there is too little data to give a margin of error"
         text = f"the prediction is within the margin of error in {judged - self._misses} of {plural(judged, noun)}"
-        if self._unjudged:
-            text += f" ({self._unjudged} more cannot be judged)"
-        if not self._misses:
-            return text
-        misses = "the one miss" if self._misses == 1 else f"the {self._misses} misses"
-        return f"{text}, and chance {'does not' if self.is_beyond_chance else 'could'} explain {misses}"
+        return f"{text} ({self._unjudged} more cannot be judged)" if self._unjudged else text
 
-    def clearest(self) -> int | None:
-        """The row with the smallest p-value, if any gap is beyond chance."""
-        return int(self.clearest_first[0]) if self.is_beyond_chance else None
+    def _luck(self) -> str:
+        if not self._misses:
+            return ""
+        if len(self._judged) > 1 and self._misses == len(self._judged):
+            misses = "so many misses"
+        else:
+            misses = "the one miss" if self._misses == 1 else f"the {self._misses} misses"
+        return f"; chance {'cannot' if self._is_beyond_chance else 'alone could'} explain {misses}"

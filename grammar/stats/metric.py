@@ -6,13 +6,15 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from ..common.tables import Array, Table, table_of
-from ..common.words import Format, attributed, number, plural, show
+from ..common.words import Format, attributed, plural, show, told_apart
 from ..errors import choices, quoted
 from ..spec.options import Options
 from ..study.cuts import written
 from ..study.group import Group
+from ..study.moments import special, z_value
 from ..study.study import Study
 from .base import ROWS, Col, Need, Stat, StatResult
+from .means import is_beyond_chance
 from .metrics import EVERY_REPORT, METRICS, NEED_CALIBRATED, WITHOUT_OUTCOMES, elsewhere, estimate, require_metric
 
 _NEUTRAL = {"actual_over_expected": 1.0, "auc": 0.5, "gini": 0.0, "auc_difference": 0.0}
@@ -22,7 +24,8 @@ _TITLES = {
     "outcome_mean": "Actual {measure}",
     "auc_difference": "AUC of {model} minus that of {first}",
 }
-_CLEAR, _CHANCE = "Beyond chance", "Within chance"
+_CLEAR, _CHANCE, _UNJUDGED = "Beyond chance", "Within chance", "No interval"
+_STARS = {_CLEAR: "*", _CHANCE: "", _UNJUDGED: "?"}
 
 
 def known_metric(name: str | None) -> str | None:
@@ -106,7 +109,7 @@ class MetricStat(Stat, MetricOptions):
         "high": Col("Interval, to"),
         "n": ROWS,
         "chance": Col("Gap from {neutral}", "text"),
-        "star": Col("A star, if the interval leaves the neutral value out", "text"),
+        "star": Col("A star if the interval leaves the neutral value out, or a question mark if there is none", "text"),
     }
     working = ("chance", "star")
     values = {
@@ -116,6 +119,7 @@ class MetricStat(Stat, MetricOptions):
         "spread": Col("Their standard deviation, in words", "text"),
         "neutral": Col("The value that shows nothing, in words", "text"),
         "midpoint": Col("That value as a number; for `outcome_mean`, the whole's"),
+        "unjudged": Col("A footnote on the question mark, if a group has one", "text"),
         "gaps": Col("In how many groups the interval leaves it out, in words", "text"),
     }
 
@@ -133,7 +137,7 @@ class MetricStat(Stat, MetricOptions):
 
     def compute(self, group: Group) -> StatResult:
         table, notes = metric_table({"": group}, self.metric)
-        return StatResult(table, notes=notes, levels={"chance": [_CLEAR, _CHANCE]})
+        return StatResult(table, notes=notes)
 
     def across(self, whole: Group, results: list[tuple[str, StatResult]]) -> list[StatResult]:
         names, style = [name for name, _ in results], format_of(whole, METRICS[self.metric])
@@ -147,33 +151,41 @@ class MetricStat(Stat, MetricOptions):
             "spread": show(known.std(ddof=1), style) if len(known) > 1 else None,
             "midpoint": neutral,
         }
-        clear = np.zeros(len(own), dtype=bool)
+        verdicts = np.full(len(own), _CHANCE, dtype=object)
         if neutral is not None:
-            clear = (low > neutral) | (high < neutral)
+            verdicts[np.isnan(low) & ~np.isnan(own)] = _UNJUDGED
+            verdicts[(low > neutral) | (high < neutral)] = _CLEAR
             values |= {"neutral": show(neutral, style), "gaps": _gaps(own, low, high, neutral, names, whole, style)}
-        verdicts = (
-            {"chance": _CLEAR, "star": "*"} if is_clear else {"chance": _CHANCE, "star": ""} for is_clear in clear
-        )
+        is_unjudged = verdicts == _UNJUDGED
+        values["unjudged"] = "? Too little data to tell. " if is_unjudged.any() else ""
+        levels = {"chance": [_CLEAR, _CHANCE, _UNJUDGED] if is_unjudged.any() else [_CLEAR, _CHANCE]}
         return [
-            replace(result, table=result.table | table_of(verdict), values=values)
+            replace(
+                result,
+                table=result.table | table_of({"chance": verdict, "star": _STARS[verdict]}),
+                values=values,
+                levels=levels,
+            )
             for (_, result), verdict in zip(results, verdicts, strict=True)
         ]
 
 
 def _gaps(own: Array, low: Array, high: Array, neutral: float, names: list[str], whole: Group, style: Format) -> str:
-    """How many intervals leave the neutral value out, against how many would by luck."""
-    judged, mark = int(np.count_nonzero(~np.isnan(low))), show(neutral, style)
+    """How many intervals leave the neutral value out, and whether that is more than luck explains."""
+    judged, mark = np.flatnonzero(~np.isnan(low)), show(neutral, style)
     count = int(np.count_nonzero((low > neutral) | (high < neutral)))
-    if not judged:
-        return "no group has enough rows for a margin of error"
+    if not len(judged):
+        return "no group has enough data for a margin of error"
     if not count:
-        return f"no gap from {mark} is beyond the margin of error, in {plural(judged, 'group')}"
+        return f"no gap from {mark} is beyond the margin of error, in {plural(len(judged), 'group')}"
     # The gap in margins of error on the neutral value's side. An interval may have no width at all.
     margin = np.abs(np.where(neutral > own, high, low) - own)
     margins = np.nan_to_num(np.abs(neutral - own) / np.maximum(margin, 1e-12))
+    p_values = 2 * special().ndtr(-z_value(whole.level) * margins[judged])
+    found = f"the gap from {mark} is beyond the margin of error in {count} of {plural(len(judged), 'group')}"
+    # Groups may share their clusters, and then many could miss together by luck.
+    if not is_beyond_chance(p_values, count, whole.level, 1 if whole.study.clusters else len(judged)):
+        return f"{found}, which chance could explain"
     clearest = int(np.argmax(margins.round(9)))
-    return (
-        f"the gap from {mark} is beyond the margin of error in {count} of {plural(judged, 'group')}, where luck alone "
-        f"would give about {number(round(judged * (1 - whole.level), 1))}; the clearest is "
-        f"{show(own[clearest], style)} ({names[clearest] or 'all rows'})"
-    )
+    value = told_apart([own[clearest], neutral], style)[0]
+    return f"{found}, which chance does not explain. The clearest is {value} ({names[clearest] or 'all rows'})"

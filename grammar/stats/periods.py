@@ -16,7 +16,7 @@ from ..study.group import Group, per_group
 from ..study.study import Study
 from ..study.variance import Means
 from .base import Col, Need, Stat, StatResult, Unit, in_one_order, noting_differences
-from .means import MEANS, Agreement, gap_in_words, table_of_means
+from .means import AGREEMENT, MEANS, Agreement, table_of_means
 from .metric import format_of, known_metric, metric_columns, metric_needs, metric_table, span
 from .metrics import METRICS, WITHOUT_OUTCOMES, require_metric
 
@@ -46,8 +46,7 @@ class PeriodsStat(Stat, TrendOptions):
     rows_are_groups = True
     values = {
         "field": Col("The field's label", "text"),
-        "agreement": Col("How often the prediction is inside the interval", "text"),
-        "clearest": Col("The period with the clearest gap, in words, if any is beyond chance", "text"),
+        **AGREEMENT,
         "period_length": Col("For dates, the period that was chosen", "text"),
         "span": Col("With `metric`, its lowest and highest period, in words", "text"),
     }
@@ -91,10 +90,8 @@ class PeriodsStat(Stat, TrendOptions):
         else:
             means = Means(parts.by_segment(group, lambda own: self._cut(own)[0]))
             table, notes = table_of_means(means)
-            agreement = Agreement(means, table, drawn)
-            values["agreement"] = agreement.in_words(period or "group")
-            if (worst := agreement.clearest()) is not None:
-                values["clearest"] = f"{labels[worst]}: {gap_in_words(group, table, worst)}"
+            place = "in" if period else "at"
+            values |= Agreement(means, table, drawn).values(period or "group", lambda row: f"{place} {labels[row]}")
         if segments.other >= 0:
             notes.append("The pooled levels are in the table, and not in the figure.")
         if segments.missing >= 0:

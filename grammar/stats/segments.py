@@ -19,7 +19,7 @@ from ..study.tally import Tally
 from ..study.variance import Means
 from .base import Col, Stat, StatResult, in_one_order, noting_differences
 from .bias import unbiased
-from .means import MEANS, Agreement, gap_in_words, table_of_means
+from .means import AGREEMENT, MEANS, Agreement, table_of_means
 
 _ALL_LABELLED, _MOST_LABELLED = 15, 10
 
@@ -61,8 +61,7 @@ class SegmentsStat(Stat, SegmentOptions):
     rows_are_groups = True
     values = {
         "field": Col("The field's label", "text"),
-        "agreement": Col("In how many segments the prediction is inside the interval, in words", "text"),
-        "clearest": Col("The segment with the clearest gap, in words, if any is beyond chance", "text"),
+        **AGREEMENT,
         "worst": Col("The segment with the smallest p-value, whether or not chance explains it", "text"),
         "worst_outcome": Col("Its mean outcome", "outcome"),
         "worst_score": Col("Its mean score", "score"),
@@ -116,16 +115,13 @@ class SegmentsStat(Stat, SegmentOptions):
         if (p_value := means.p_too_low()) is not None:
             table["p_value"] = p_value
         agreement, label = Agreement(means, table), segments.field.label
-        clearest, worst = agreement.clearest_first, agreement.clearest()
+        clearest = agreement.clearest_first
         few = len(clearest) <= _ALL_LABELLED
         named = set(clearest if few else [i for i in clearest[:_MOST_LABELLED] if agreement.is_off[i]] or clearest[:3])
         labels = texts(level if i in named else "" for i, level in enumerate(segments.labels))
         values = {
             "field": label,
-            "agreement": agreement.in_words("segment"),
-            "clearest": None
-            if worst is None
-            else f"{label} {segments.labels[worst]}: {gap_in_words(group, table, worst)}",
+            **agreement.values("segment", lambda row: f"at {label} {segments.labels[row]}"),
             "worst": segments.labels[clearest[0]],
             "worst_outcome": outcome[clearest[0]],
             "worst_score": score[clearest[0]],

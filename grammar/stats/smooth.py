@@ -48,6 +48,7 @@ class SmoothStat(Stat, SmoothOptions):
         "mark": Col("`curve`, or `point` for a score that stands alone", "text"),
     }
     working = ("stretch", "mark")
+    broken_by = "stretch"
     values = {
         "low_rate": Col("The rate at the end of the curve where events should be rarest", "percent"),
         "high_rate": Col("The rate at its other end", "percent"),
@@ -81,7 +82,7 @@ def _points(group: Group) -> Table:
     each = Sharing(np.arange(1, len(ranking) + 1), np.eye(len(ranking)), ranking.key)
     low, high, _ = Means(parts.by_rank(group, group.score, each)).intervals()
     table = table_of({"score": ranking.key, "outcome_mean": ranking.outcome_mean, "low": low, "high": high})
-    return take(table, np.argsort(ranking.key)) | table_of({"stretch": np.arange(len(ranking)), "mark": "point"})
+    return take(table, np.argsort(ranking.key)) | table_of({"stretch": np.zeros(len(ranking)), "mark": "point"})
 
 
 def _reach(group: Group) -> tuple[float, float]:

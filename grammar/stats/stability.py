@@ -1,7 +1,7 @@
 """The population stability index."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -32,6 +32,7 @@ _MODERATE, _LARGE = 0.1, 0.25
 
 
 class ShiftOptions(PoolOptions, GroupOptions):
+    uses_every_score: ClassVar[bool] = True
     reference: Data | None = Field(
         default=None,
         description="The data to compare with. It needs no outcome, and takes the spec's `where`, `columns` "
@@ -185,15 +186,18 @@ def _index_in_words(psi: float) -> str:
     return told_apart([round(psi, 12), _MODERATE, _LARGE], "number")[0]
 
 
-def _most_moved(features: list[Shift], indexes: list[dict[str, float]], names_level: bool) -> str | None:
+def _most_moved(features: list[Shift], indexes: list[dict[str, float]], names_level: bool) -> str:
     found = [(psi, level, shift) for shift, own in zip(features, indexes, strict=True) for level, psi in own.items()]
     if not found:
-        return None
+        return ""
     psi, level, shift = max(found, key=lambda item: item[0])
     if psi < _MODERATE:
-        return "none has moved more than a little"
+        return " No feature has moved more than a little."
     where = f" in {level}" if names_level else ""
-    return f"{_label(shift, features)} has moved {_size_in_words(psi)}, with an index of {_index_in_words(psi)}{where}"
+    subject = (
+        f"Of the features, {_label(shift, features)}" if len(features) > 1 else f"The feature {_label(shift, features)}"
+    )
+    return f" {subject} has moved {_size_in_words(psi)}, with an index of {_index_in_words(psi)}{where}."
 
 
 class _ShiftStat(Stat, ShiftOptions):
@@ -201,7 +205,7 @@ class _ShiftStat(Stat, ShiftOptions):
     values = {
         "psi": Col("The score's index; its highest, across levels"),
         "index": Col("The same, with enough digits to tell it from 0.1 and 0.25", "text"),
-        "features": Col("The feature that has moved most, in words", "text"),
+        "features": Col("A further sentence on the feature that has moved most, or nothing", "text"),
         "shift": Col("That index in words", "text"),
         "base": Col("The population that the others are compared with", "text"),
         "furthest": Col("The population with the highest index", "text"),

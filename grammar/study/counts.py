@@ -1,5 +1,6 @@
 """Tables in which a row stands for many: `count`, `out_of`, and a `weight` that should have been a `count`."""
 
+from ..common.spelling import words_of
 from ..common.words import exact
 from ..engines import sql
 from ..engines.engine import one_row
@@ -14,6 +15,19 @@ EVENTS = "events"
 """The column that holds how many of a row's cases are events, under `out_of`."""
 _LONGEST_TALLY = 200_000
 _MOST_COPIES = 1e15
+_LONGEST_GRADE_TABLE = 1000
+_CASES = {
+    *("n", "count", "counts", "cnt", "freq", "frequency", "total", "size", "volume", "trials", "rows", "records"),
+    *("cases", "observations", "loans", "accounts", "obligors", "borrowers", "customers", "clients", "policies"),
+    *("applications", "contracts", "patients"),
+}
+_BESIDE_CASES = {"num", "number", "no", "nr", "of", "obs", "loan", "account", "obligor", "customer"}
+
+
+def says_count(name: str) -> bool:
+    """Whether a name is that of a count of cases, as `n_loans` is and `n_defaults` is not."""
+    words = set(words_of(name))
+    return bool(words & _CASES) and words <= _CASES | _BESIDE_CASES
 
 
 def _count_columns(spec: Spec, columns: Columns) -> list[tuple[Column, Location]]:
@@ -79,6 +93,29 @@ def by_outcome(rows: Relation, kept: list[str], outcome: str) -> Relation:
         for y, copies in ((1, EVENTS), (0, f"{COPIES} - {EVENTS}"))
     ]
     return Relation(rows.engine, rows.engine.define(" UNION ALL ".join(sides)), 2 * rows.rows, counted=True)
+
+
+def counts_events(spec: Spec, rows: Relation, amount: str) -> bool:
+    """Whether a short table has, as its weight or exposure, numbers of cases; and as its outcome, events among them."""
+    cases = spec.weight or spec.exposure
+    if not cases or not says_count(cases) or spec.cluster is not None or rows.rows > _LONGEST_GRADE_TABLE:
+        return False
+    events = f"w * {amount}" if spec.weight else amount
+    # A rate may have been rounded to four decimals.
+    slack = "0.00005 * w" if spec.weight else "0"
+    fits = f"w = floor(w) AND {events} BETWEEN 0 AND w AND abs({events} - round({events})) <= {slack} + 1e-9"
+    found = one_row(rows.engine, sql.select({"fitting": sql.count_if(fits), "most": "max(w)"}, rows.name))
+    return bool(found["fitting"] == rows.rows and found["most"] > 1)
+
+
+def advice_on_events(spec: Spec) -> str:
+    outcome, cases = quoted(spec.outcome_column), quoted(spec.weight or spec.exposure)
+    if spec.weight:
+        return (
+            f"{outcome} is taken as a rate of events among {cases} cases, with Poisson intervals. For AUC and exact "
+            f"intervals, make the number of events the outcome, and give {cases} as its `out_of`."
+        )
+    return f"If each of {cases} has at most one event, give it as the outcome's `out_of`, for AUC and exact intervals."
 
 
 def refuse_tally_as_weights(study: Study, rows: Relation) -> None:

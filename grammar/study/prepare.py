@@ -24,7 +24,7 @@ from ..spec.root import OutcomeSpec, Spec
 from . import clusters, counts
 from .census import NOT_NAMED, Census, Range
 from .labels import Class, OutcomeValues, as_named, classes_of, events_of
-from .outcomes import Outcome, outcome_of
+from .outcomes import Count, Outcome, outcome_of
 from .score_range import ScoreRange
 from .scores import Entry, Scores
 from .study import ModelFacts, Study
@@ -106,13 +106,13 @@ def prepare(
     classes, labelled = _named_only(spec.outcome, classes, label, rows)
     scored = _score(spec, scores, census, selected | {"o": label}, labelled, events, classes, column)
 
-    outcome = outcome_of(spec, scored.ranges[scored.amount] if scored.amount else Range(0, 1), has_labels=bool(events))
+    outcome = _outcome(
+        spec, scored, Relation(columns.engine, scored.usable, rows.used, spec.is_counted), events, rows.notes
+    )
     models = _models(outcome, scores, scored, columns, rows)
     targets = _targets(outcome, events, classes, scores, scored, rows)
     final = _final_columns(scored, targets, outcome, models, events, classes)
-    name = columns.engine.define(
-        sql.select(final, scored.relation, f"NOT ({scored.unusable})" if rows.excluded else "")
-    )
+    name = columns.engine.define(sql.select(final, scored.usable))
     clustering = clusters.find_clusters(
         spec, Relation(columns.engine, name, rows.used, spec.is_counted), fields, others
     )
@@ -164,6 +164,16 @@ def _events(
     return events_of(spec.outcome, held, column.kind != "text", scored, bool(spec.exposure)), held.classes or {}
 
 
+def _outcome(
+    spec: Spec, scored: "_Scored", usable: Relation, events: list[list[str]] | None, notes: list[str]
+) -> Outcome:
+    spread = scored.ranges[scored.amount] if scored.amount else Range(0, 1)
+    if scored.amount and counts.counts_events(spec, usable, scored.amount):
+        notes.append(counts.advice_on_events(spec))
+        return Count(spec, spread)
+    return outcome_of(spec, spread, has_labels=bool(events))
+
+
 def _as_field(spec: Spec, outcome: Column) -> Field:
     return Field(
         outcome.name, outcome.kind, Key("o", outcome.kind != "number"), "", options=spec.field_spec(outcome.name)
@@ -174,15 +184,14 @@ def _as_field(spec: Spec, outcome: Column) -> Field:
 class _Scored:
     """The rows that have an outcome, with every model's outputs."""
 
-    relation: str
+    usable: str
+    """Those that also have every score, and a weight."""
     kept: list[str]
     """The columns that the final relation takes over."""
     formulas: list[dict[str, Formula]]
     """For each target, by model."""
     amount: str | None
     """SQL for the outcome, if it has no labels."""
-    unusable: str
-    """SQL for the rows that lack a score or a weight."""
     ranges: dict[str, Range]
 
 
@@ -225,7 +234,9 @@ def _score(
     ranges = census.ranges(relation, causes, numbers, amount)
     if weight and ranges["w"].low < 0:
         raise census.impossible(weight, (role,), negative=True)
-    return _Scored(relation, list(kept), formulas, amount, " OR ".join(causes.values()), ranges)
+    if census.rows.excluded:
+        relation = f"(SELECT * FROM {relation} WHERE NOT ({' OR '.join(causes.values())}))"
+    return _Scored(relation, list(kept), formulas, amount, ranges)
 
 
 def _models(outcome: Outcome, scores: Scores, scored: _Scored, columns: Columns, rows: Rows) -> dict[str, ModelFacts]:

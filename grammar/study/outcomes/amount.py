@@ -111,7 +111,7 @@ class Amount(Outcome):
         shape = np.minimum(mean * size, _SURE)
         place = np.where(expected > 0, shape * mean / expected, np.inf)
         beyond = np.minimum(special().gammainc(shape, place), special().gammaincc(shape, place))
-        return np.where(mean > 0, beyond, np.exp(-np.maximum(expected, 0) * size))
+        return np.asarray(np.where(mean > 0, beyond, np.exp(-np.maximum(expected, 0) * size)))
 
     @property
     def format(self) -> Format:

@@ -42,7 +42,7 @@ class Count(Amount):
     def tail(self, mean: Array, size: Array, expected: Array) -> Array:
         events, due = mean * size, np.maximum(expected, 0) * size
         more = np.where(events > 0, special().gammainc(np.maximum(events, 1e-300), due), 1)
-        return np.minimum(more, special().gammaincc(events + 1, due))
+        return np.asarray(np.minimum(more, special().gammaincc(events + 1, due)))
 
     def p_too_low(self, mean: Array, size: Array, score: Array) -> Array:
         """Jeffreys' test, for a Poisson count."""

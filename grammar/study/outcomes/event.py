@@ -89,7 +89,7 @@ class Event(Outcome):
         return np.minimum(tally["nonzero"], others)
 
     def unit_variance(self, mean: Array) -> Array:
-        return np.maximum(mean * (1 - mean), 0)
+        return np.asarray(np.maximum(mean * (1 - mean), 0))
 
     def size(self, gaps: Gaps, pool: Callable[[], Gaps]) -> tuple[Array, Array]:
         """The number of unweighted rows that would pin the rate down as well."""
@@ -113,7 +113,7 @@ class Event(Outcome):
         events, chance = size * np.clip(mean, 0, 1), np.clip(expected, 0, 1)
         more = np.where(events > 0, special().betainc(np.maximum(events, 1e-300), size - events + 1, chance), 1)
         fewer = np.where(events < size, special().betainc(np.maximum(size - events, 1e-300), events + 1, 1 - chance), 1)
-        return np.minimum(more, fewer)
+        return np.asarray(np.minimum(more, fewer))
 
     def plain_variance(self, gaps: Gaps) -> Array:
         is_few = np.logical_or(*_classes(gaps.tally)[1])

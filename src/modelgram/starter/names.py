@@ -5,6 +5,7 @@ from collections.abc import Collection
 from enum import IntEnum
 
 from ..grammar.common.spelling import words_of
+from ..grammar.study.clusters import is_identifier
 from ..grammar.study.predicted import says_predicted
 
 
@@ -30,11 +31,6 @@ _EVENT = _words(
     "claim claims died death deaths survived responded responders clicked clicks successes positives"
 )
 _EARLIER = _words("prior previous prev past last history hist lag ever since")
-_COUNT = _words(
-    "n count counts cnt freq frequency total size volume trials rows records cases observations loans accounts "
-    "obligors borrowers customers clients policies applications contracts patients"
-)
-_NUMBER_OF = _words("n num number no nr of count cnt total")
 _NON_EVENTS = _words("good goods nonevents nondefaults negatives")
 _WEIGHT = re.compile(r"((sample|sampling|case|survey|row|obs|freq) ?)?(weights?|wts|wgt)|n|count|freq|frequency")
 
@@ -103,8 +99,7 @@ def says_class(name: str) -> bool:
 
 
 def says_identifier(name: str) -> bool:
-    words = words_of(name)
-    return words[-1:] in (["id"], ["uuid"]) or squeezed(name) in ("row", "rowindex", "rowids", "index", "unnamed0")
+    return is_identifier(name) or squeezed(name) in ("row", "rowindex", "rowids", "index", "unnamed0")
 
 
 def says_confidence(name: str) -> bool:
@@ -125,12 +120,6 @@ def says_good(name: str) -> bool:
     """Whether a name is that of a count of non-events."""
     words = set(words_of(name))
     return bool(words & _NON_EVENTS) or bool(words & {"non", "not"} and words & _EVENT)
-
-
-def says_count(name: str) -> bool:
-    """Whether a name is that of a count of cases, as `n_loans` is and `n_defaults` is not."""
-    words = set(words_of(name))
-    return bool(words & _COUNT) and words <= _COUNT | _NUMBER_OF | {"obs", "loan", "account", "obligor", "customer"}
 
 
 def says_weight(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from ..grammar.study.clusters import FEWEST_IDENTIFIED, is_identifier
 from ..grammar.study.labels import obvious_event
 from . import names, outcomes, tallies
 from .matching import NO_CLASS, Match
@@ -23,8 +24,9 @@ class Proposal:
     amount: bool = False
     scores: dict[str, SampledColumn] = field(default_factory=dict)
     """By the canonical label of their class, or under `NO_CLASS`."""
-    weight: SampledColumn | None = None
-    exposure: SampledColumn | None = None
+    count: SampledColumn | None = None
+    out_of: SampledColumn | None = None
+    cluster: SampledColumn | None = None
     questions: list[Question] = field(default_factory=list)
     """While there is one, the spec is written so that it does not build."""
 
@@ -43,6 +45,17 @@ class Proposal:
 
 
 def propose(columns: list[SampledColumn]) -> Proposal:
+    return replace(_outcome_and_score(columns), cluster=_cluster(columns))
+
+
+def _cluster(columns: list[SampledColumn]) -> SampledColumn | None:
+    """The finest identifier that repeats, as `build` would choose it."""
+    named = [column for column in columns if is_identifier(column.name) and not column.expression]
+    repeating = [own for own in named if FEWEST_IDENTIFIED <= len(own.distinct) < own.present.sum()]
+    return min(repeating, key=lambda column: (-len(column.distinct), column.name), default=None)
+
+
+def _outcome_and_score(columns: list[SampledColumn]) -> Proposal:
     predicted = predicted_classes(columns)
     likeliest = likeliest_outputs(find_outputs(columns, predicted))
     ranks = outcomes.possible_outcomes(columns, likeliest, predicted)
@@ -98,11 +111,8 @@ def _without_an_outcome(candidates: list[outcomes.Candidate], output: ModelOutpu
 
 def _of_tally(tally: tallies.AggregatedTable, score: SampledColumn) -> Proposal:
     if tally.event:
-        return Proposal(tally.outcome, scores={tally.event: score}, weight=tally.cases)
-    proposal = Proposal(tally.outcome, amount=True, scores={NO_CLASS: score})
-    if tally.outcome.whole:
-        return replace(proposal, exposure=tally.cases)
-    return replace(proposal, weight=tally.cases)
+        return Proposal(tally.outcome, scores={tally.event: score}, count=tally.cases)
+    return Proposal(tally.outcome, amount=True, scores={NO_CLASS: score}, out_of=tally.cases)
 
 
 def _ask_about_weights(chosen: Match, columns: list[SampledColumn]) -> Proposal:
@@ -114,7 +124,7 @@ def _ask_about_weights(chosen: Match, columns: list[SampledColumn]) -> Proposal:
     if any(names.says_exposure(column.name) for column in weights):
         text = "Is the score a rate for each unit of exposure? If not, leave this out, or make it a `weight`."
         return replace(proposal, questions=[Question(text, weights, "exposure")])
-    text = "Does a column say how much each row counts for? If not, leave this out."
+    text = "Does a column weight the rows? If it counts identical rows, write `count`; if neither, leave this out."
     return replace(proposal, questions=[Question(text, weights, "weight")])
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..grammar.common.spelling import words_of
 from ..grammar.common.tables import Array
+from ..grammar.study.counts import says_count
 from ..grammar.study.labels import obvious_event
 from . import names
 from .sample import SampledColumn
@@ -23,7 +24,7 @@ class AggregatedTable:
     """A table in which each row stands for many cases."""
 
     outcome: SampledColumn
-    """The events' rate, their number, or the class of the row's cases."""
+    """The number of events, or the class of the row's cases."""
     cases: SampledColumn
     event: str | None = None
     """The label of the event, where the outcome is a class."""
@@ -39,7 +40,7 @@ def find_tally(columns: list[SampledColumn], score: SampledColumn) -> Aggregated
 
 def _totals(columns: list[SampledColumn], score: SampledColumn) -> AggregatedTable | None:
     """A row for each grade, with its number of cases and the rate or number of events among them."""
-    observed = [column for column in columns if names.says_observed(column.name) and not names.says_count(column.name)]
+    observed = [column for column in columns if names.says_observed(column.name) and not says_count(column.name)]
     rates = [column for column in observed if column.probability]
     events = [column for column in observed if column.whole]
     cases = _cases(columns, events)
@@ -50,13 +51,16 @@ def _totals(columns: list[SampledColumn], score: SampledColumn) -> AggregatedTab
     if events and _counts_events(events[0], cases, score):
         return AggregatedTable(events[0], cases)
     if rates and not events and _is_rate_of(rates[0], cases) and _is_near(rates[0].values, score.values):
-        return AggregatedTable(rates[0], cases)
+        counted = (rates[0].values * cases.values).round()
+        return AggregatedTable(
+            SampledColumn("events", "number", counted, f"round({rates[0].sql} * ({cases.sql}))"), cases
+        )
     return None
 
 
 def _cases(columns: list[SampledColumn], events: list[SampledColumn]) -> SampledColumn | None:
     """The one column that counts each row's cases; or else its events and non-events together."""
-    counts = [column for column in columns if column.whole and names.says_count(column.name)]
+    counts = [column for column in columns if column.whole and says_count(column.name)]
     if counts:
         return counts[0] if len(counts) == 1 else None
     goods = [column for column in columns if column.whole and names.says_good(column.name)]
@@ -88,7 +92,7 @@ def _is_near(observed: Array, expected: Array, factor: float = _MOST_OFF) -> boo
 
 def _frequencies(columns: list[SampledColumn], score: SampledColumn) -> AggregatedTable | None:
     """A row for each score and class, with its number of cases."""
-    counts = [column for column in columns if column.whole and names.says_count(column.name)]
+    counts = [column for column in columns if column.whole and says_count(column.name)]
     outcomes = [column for column in columns if len(column.labels) == 2 and column not in counts]
     if len(counts) != 1 or len(outcomes) != 1 or not (event := obvious_event(outcomes[0].labels)):
         return None
@@ -111,7 +115,7 @@ def possible_weights(columns: list[SampledColumn], outcome: SampledColumn) -> li
         if not column.numeric or len(column.distinct) < 2 or column.distinct[0] < 0:
             continue
         named = names.says_weight(column.name) or names.says_exposure(column.name)
-        counts = column.whole and (grouped or (names.says_count(column.name) and (short or outcome.probability)))
+        counts = column.whole and (grouped or (says_count(column.name) and (short or outcome.probability)))
         if named or counts:
             found.append(column)
     return found

@@ -20,9 +20,10 @@ def spec_text(title: str, path: str, proposal: Proposal, columns: list[SampledCo
     derived = _derived_names(proposal, columns)
     sections = [
         [f"# yaml-language-server: $schema={SCHEMA}", f"title: {_text(title)}", *_data(path, derived)],
-        _outcome(proposal),
+        _outcome(proposal, derived),
         _score(proposal, derived),
-        _weights(proposal, derived),
+        _counts(proposal),
+        _clusters(proposal),
         *(_question(question, derived) for question in proposal.questions if question.key not in ("outcome", "score")),
         _suggestions(proposal, columns),
     ]
@@ -57,7 +58,7 @@ def _derived_names(proposal: Proposal, columns: list[SampledColumn]) -> dict[Sam
     asked = [column for question in proposal.questions for column in question.candidates[:_MOST_LISTED]]
     taken = {column.name.strip().casefold() for column in columns if not column.expression}
     derived = {}
-    for column in [*proposal.scores.values(), proposal.exposure, *asked]:
+    for column in [*proposal.scores.values(), proposal.outcome, proposal.out_of, *asked]:
         if column and column.expression and column not in derived:
             name = column.name
             while name.casefold() in taken:
@@ -86,20 +87,24 @@ def _asked(proposal: Proposal, key: str) -> Question | None:
     return next((question for question in proposal.questions if question.key == key), None)
 
 
-def _outcome(proposal: Proposal) -> list[str]:
+def _outcome(proposal: Proposal, derived: dict[SampledColumn, str]) -> list[str]:
     heading, outcome = "# What really happened.", proposal.outcome
     if question := _asked(proposal, "outcome"):
         return [heading, *_question(question, {})]
     assert outcome is not None
-    if proposal.needs_event:
+    name = _text(derived.get(outcome, outcome.name))
+    if proposal.out_of:
+        cases = _text(derived.get(proposal.out_of, proposal.out_of.name))
+        option = f"out_of: {cases}   # the outcome counts the events among this many cases"
+    elif proposal.needs_event:
         option = f"# positive: LABEL   # name the event: {_listed(map(outcome.spelling, outcome.labels))}"
-    elif proposal.amount and outcome.whole and len(outcome.distinct) <= 10 and not proposal.exposure:
+    elif proposal.amount and outcome.whole and len(outcome.distinct) <= 10:
         option = "type: continuous"
     elif not proposal.amount and len(proposal.scores) == 1 and not obvious_event(outcome.labels):
         option = f"positive: {_text(outcome.spelling(next(iter(proposal.scores))))}   # the class that the score is for"
     else:
-        return [heading, f"outcome: {_text(outcome.name)}"]
-    return [heading, "outcome:", f"  column: {_text(outcome.name)}", f"  {option}"]
+        return [heading, f"outcome: {name}"]
+    return [heading, "outcome:", f"  column: {name}", f"  {option}"]
 
 
 def _score(proposal: Proposal, derived: dict[SampledColumn, str]) -> list[str]:
@@ -119,17 +124,21 @@ def _score(proposal: Proposal, derived: dict[SampledColumn, str]) -> list[str]:
     return [heading, *lines]
 
 
-def _weights(proposal: Proposal, derived: dict[SampledColumn, str]) -> list[str]:
-    if proposal.weight:
-        return ["# Each row stands for this many cases.", f"weight: {_text(proposal.weight.name)}"]
-    if proposal.exposure:
-        name = derived.get(proposal.exposure, proposal.exposure.name)
-        return ["# The outcome counts the events among this many cases.", f"exposure: {_text(name)}"]
-    return []
+def _counts(proposal: Proposal) -> list[str]:
+    if not proposal.count:
+        return []
+    return ["# Each row stands for this many cases.", f"count: {_text(proposal.count.name)}"]
+
+
+def _clusters(proposal: Proposal) -> list[str]:
+    if not proposal.cluster:
+        return []
+    comment = "# Rows that share this are not independent, and intervals allow for that. `[]` says that they are."
+    return [comment, f"cluster: {_text(proposal.cluster.name)}"]
 
 
 def _suggestions(proposal: Proposal, columns: list[SampledColumn]) -> list[str]:
-    used = [proposal.outcome, proposal.weight, proposal.exposure, *proposal.scores.values()]
+    used = [proposal.outcome, proposal.count, proposal.out_of, *proposal.scores.values()]
     others = [column for column in columns if column not in used and _could_be_field(column)]
     few = [column.name for column in others if len(column.distinct) <= 10]
     fields = [column.name for column in others if column.kind != "text" or len(column.distinct) <= 60]
