@@ -25,8 +25,8 @@ class Calibration(Diagnostic, SmoothOptions):
                 "{ici_points} from the predicted one on average.",
                 "table": curve,
                 "labels": {
-                    "subtitle": "Slope {calibration_slope}, intercept {calibration_intercept} (ideally 1 and 0)",
-                    "footnote": "Bars show where the scores lie.",
+                    "subtitle": "Slope {slope_words}; intercept {intercept_words}",
+                    "footnote": "Ideally the slope is 1 and the intercept 0. Bars show where the scores lie.",
                     "y": "Actual {measure}",
                 },
                 "layers": [

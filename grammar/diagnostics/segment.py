@@ -32,7 +32,7 @@ class Segment(Diagnostic, SegmentOptions):
         recipe: Recipe = {
             "id": field,
             "title": "Predicted and actual, by {field}",
-            "caption": "{clearest}By {field}, {agreement}{luck}.",
+            "caption": "{clearest}{Agreement}{luck}.",
         }
         if self.layout == "rows" and self.facet and not study.fields[field].key.text:
             # Each group may cut a number at places of its own.

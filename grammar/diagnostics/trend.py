@@ -34,7 +34,7 @@ def _of_means(stat: PeriodsStat) -> Recipe:
     return {
         "id": stat.by,
         "title": "Predicted and actual, along {field}",
-        "caption": "{clearest}Along {field}, {agreement}{luck}.",
+        "caption": "{clearest}{Agreement}{luck}.",
         "labels": {"y": "{Measure}"},
         "layers": [
             layer(stat, "ribbon", _BAND, fill=colors.GUIDE, alpha=0.3),

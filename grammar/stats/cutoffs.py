@@ -74,18 +74,19 @@ def _in_words(group: Group, table: Table) -> str:
     """Of many thresholds, only the first and the last."""
     count, style = len(table["threshold"]), group.model.format
     shown = written(table["threshold"], 12, "comma" if style == "number" else style)
-    nouns, beyond = group.study.spec.nouns, "or less" if group.model.reversed else "or more"
+    rows, beyond = group.study.spec.nouns.rows, "or less" if group.model.reversed else "or more"
+    of_rows = f"of {rows}, by weight," if group.outcome.weighted else f"of {rows}"
     events = group.outcome.words(group.target, several=len(group.study.targets) > 1)["events_noun"]
     sentences = []
     for row in range(count) if count <= _MOST_IN_WORDS else (0, count - 1):
         selected, recall, precision = (table[name][row] for name in ("selected", "recall", "precision"))
         opening = f"Scores of {shown[row]} {beyond}"
         if not selected:
-            sentences.append(f"{opening} select no {nouns.rows}.")
+            sentences.append(f"{opening} select no {rows}.")
         elif np.isnan(recall):
-            sentences.append(f"{opening} select {percent(selected)} of {nouns.rows}; there are no {events} to catch.")
+            sentences.append(f"{opening} select {percent(selected)} {of_rows} and there are no {events} to catch.")
         else:
-            found = series([f"select {percent(selected)} of {nouns.rows}", f"catch {percent(recall)} of {events}"])
+            found = series([f"select {percent(selected)} {of_rows}", f"catch {percent(recall)} of {events}"])
             sentences.append(f"{opening} {found}; {percent(precision)} of those selected are {events}.")
     if count > _MOST_IN_WORDS:
         sentences.append(f"The table has all {count} thresholds.")

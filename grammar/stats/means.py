@@ -6,9 +6,11 @@ import numpy as np
 
 from ..common.tables import Array, Table
 from ..common.words import plural, told_apart
+from ..study import parts
 from ..study.group import Group
 from ..study.moments import special
-from ..study.variance import Means
+from ..study.outcomes.base import capitalized
+from ..study.variance import Means, of_mean
 from .base import ROWS, WEIGHT, Col
 
 MEANS = {
@@ -21,7 +23,8 @@ MEANS = {
 }
 AGREEMENT = {
     "agreement": Col("How often the prediction is inside the interval, in words", "text"),
-    "luck": Col("A further clause on whether chance explains the rest, or nothing", "text"),
+    "Agreement": Col("The same, to start a sentence", "text"),
+    "luck": Col("What follows it: whether chance explains the rest, and all the gaps together; or nothing", "text"),
     "clearest": Col("A sentence on the gap with the smallest p-value, if any is beyond chance; or nothing", "text"),
 }
 
@@ -93,7 +96,13 @@ class Agreement:
         if self._is_beyond_chance and len(self._judged) > 1:
             row = int(self.clearest_first[0])
             clearest = f"The clearest gap is {place(row)}: {gap_in_words(self._group, self._table, row)}. "
-        return {"agreement": self._count(noun), "clearest": clearest, "luck": self._luck()}
+        count = self._count(noun)
+        return {
+            "agreement": count,
+            "Agreement": capitalized(count),
+            "clearest": clearest,
+            "luck": self._luck() + self._overall(),
+        }
 
     def _count(self, noun: str) -> str:
         judged = len(self._judged)
@@ -110,3 +119,13 @@ class Agreement:
         else:
             misses = "the one miss" if self._misses == 1 else f"the {self._misses} misses"
         return f"; chance {'cannot' if self._is_beyond_chance else 'alone could'} explain {misses}"
+
+    def _overall(self) -> str:
+        """Small gaps that all go one way can each be within chance, and together be far beyond it."""
+        if self._is_beyond_chance or len(self._judged) < 2:
+            return ""
+        (low,), (high,), _ = of_mean(self._group, scored=True)
+        score = parts.whole(self._group).tally.score_mean[0]
+        if not (score < low - 1e-12 * abs(score) or score > high + 1e-12 * abs(score)):
+            return ""
+        return f". Taken together, though, the predictions are too {'low' if score < low else 'high'} for chance to explain"

@@ -40,7 +40,11 @@ class RecalibrationStat(Stat):
         "intercept_high": Col("Intercept, to"),
     } | _DISTANCES
     values = {f"calibration_{name}": col for name, col in columns.items() if name not in _DISTANCES} | _DISTANCES
-    values |= {"ici_points": Col("ICI in words, as percentage points", "text")}
+    values |= {
+        "ici_points": Col("ICI in words, as percentage points", "text"),
+        "slope_words": Col("The slope with its interval, in words", "text"),
+        "intercept_words": Col("The intercept with its interval, in words", "text"),
+    }
 
     def metric_names(self, study: Study) -> list[str]:
         return ["calibration_slope", "calibration_intercept", *_DISTANCES]
@@ -55,6 +59,7 @@ class RecalibrationStat(Stat):
             for ending, end in (("", "value"), ("_low", "low"), ("_high", "high"))
         }
         values = {f"calibration_{name}": value for name, value in numbers.items()}
+        values |= {f"{name}_words": _in_words(metric) for name, metric in found.items()}
         try:
             distances: dict[str, float | None] = dict(_distances(group))
         except Undefined as reason:
@@ -65,6 +70,15 @@ class RecalibrationStat(Stat):
         table = table_of({name: np.array(value, float) for name, value in (numbers | distances).items()})
         metrics = [slope, intercept, *(Metric(name, value) for name, value in distances.items())]
         return StatResult(table, values | distances, notes, metrics)
+
+
+def _in_words(metric: Metric) -> str | None:
+    """To two decimals, or to as many as the interval takes."""
+    if metric.value is None or metric.low is None or metric.high is None:
+        return None if metric.value is None else number(metric.value)
+    decimals = int(np.clip(1 - np.floor(np.log10(max(metric.high - metric.low, 1e-9))), 2, 6))
+    value, low, high = (f"{round(own, decimals) + 0:.{decimals}f}" for own in (metric.value, metric.low, metric.high))
+    return f"{value} ({low} to {high})"
 
 
 def _regressions(group: Group) -> tuple[Metric, Metric, list[str]]:

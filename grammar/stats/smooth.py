@@ -16,6 +16,7 @@ from ..study.tally import Sharing
 from ..study.variance import Means
 from . import ranks, thinning
 from .base import SCORE, Col, Stat, StatResult, Undefined
+from .curves import entries_at
 from .event_curve import event_curve
 from .means import MEANS
 
@@ -59,30 +60,35 @@ class SmoothStat(Stat, SmoothOptions):
         ranks.require_ranking(group)
         if len(group.ranking) < 2:
             raise Undefined("Every row has the same score, so there is no curve of the event rate.")
-        notes = []
         if len(group.ranking) < FEWEST_FOR_A_CURVE:
-            table = _points(group)
-            notes.append(f"With only {len(group.ranking)} distinct scores, each has a point and there is no curve.")
+            table = _points(group, group.rising.key)
+            notes = [f"With only {len(group.ranking)} distinct scores, each has a point and there is no curve."]
         else:
-            stretches = (
-                _stretches(group, *_reach(group))
-                if self.method == "smooth"
-                else _stretches(group, *group.rising.key[[0, -1]])
-            )
-            table = _spline(group, stretches) if self.method == "smooth" else _isotonic(group, stretches)
-            if len(stretches) > 1:
-                notes.append("The curve is not drawn where there are no scores.")
+            stretches = _stretches(group, *(_reach(group) if self.method == "smooth" else group.rising.key[[0, -1]]))
+            table = self._curve(group, stretches)
+            notes = ["The curve is not drawn where there are no scores."] if len(stretches) > 1 else []
         rates = table["outcome_mean"][:: -1 if group.model.reversed else 1]
         values = {"low_rate": rates[0], "high_rate": rates[-1], "course": _course(group, table)}
         return StatResult(table, values, notes, levels={"mark": ["curve", "point"]})
 
+    def _curve(self, group: Group, stretches: list[tuple[float, float]]) -> Table:
+        tables = []
+        if long := [(first, last) for first, last in stretches if first < last]:
+            tables.append(_spline(group, long) if self.method == "smooth" else _isotonic(group, long))
+        if lone := [first for first, last in stretches if first == last]:
+            tables.append(_points(group, np.array(lone)))
+        table = stack(tables)
+        return take(table, np.argsort(table["score"]))
 
-def _points(group: Group) -> Table:
-    ranking = group.ranking
-    each = Sharing(np.arange(1, len(ranking) + 1), np.eye(len(ranking)), ranking.key)
-    low, high, _ = Means(parts.by_rank(group, group.score, each)).intervals()
-    table = table_of({"score": ranking.key, "outcome_mean": ranking.outcome_mean, "low": low, "high": high})
-    return take(table, np.argsort(ranking.key)) | table_of({"stretch": np.zeros(len(ranking)), "mark": "point"})
+
+def _points(group: Group, scores: Array) -> Table:
+    """The rate at each of these rising scores, from its own rows alone."""
+    ranking, own = group.ranking, entries_at(group, scores)
+    ends = np.unique(np.concatenate([own[own > 0], own + 1, [len(ranking)]]))
+    means = Means(parts.by_rank(group, group.score, Sharing(ends, (ends == own[:, None] + 1).astype(float), scores)))
+    low, high, _ = means.intervals()
+    rates = {"outcome_mean": means.parts.tally.outcome_mean, "low": low, "high": high}
+    return table_of({"score": scores, **rates, "stretch": 0, "mark": "point"})
 
 
 def _reach(group: Group) -> tuple[float, float]:
@@ -109,19 +115,19 @@ def _stretches(group: Group, start: float, stop: float) -> list[tuple[float, flo
     return [(rising.key[first], rising.key[end - 1]) for first, end in kept or runs]
 
 
-def _marked(scores: Array, stretch: int) -> Table:
-    return table_of({"score": scores, "stretch": stretch, "mark": "curve" if len(scores) > 1 else "point"})
+def _along(stretches: list[tuple[float, float]], scores: Array) -> Table:
+    """Each stretch's ends, and those of the scores that lie between them."""
+    tables = []
+    for number, (first, last) in enumerate(stretches, 1):
+        inside = scores[(scores > first) & (scores < last)]
+        tables.append(table_of({"score": np.unique([first, last, *inside]), "stretch": number, "mark": "curve"}))
+    return stack(tables)
 
 
 def _spline(group: Group, stretches: list[tuple[float, float]]) -> Table:
     even = np.linspace(stretches[0][0], stretches[-1][1], _GRID)
     grid = np.append(even, group.ranking.quantiles(np.arange(1, 40) / 40))
-    table = stack(
-        [
-            _marked(np.unique([first, last, *grid[(grid > first) & (grid < last)]]), number)
-            for number, (first, last) in enumerate(stretches)
-        ]
-    )
+    table = _along(stretches, grid)
     curve = event_curve(group)
     low, high = curve.band(table["score"])
     return table | {"outcome_mean": curve.at(table["score"]), "low": low, "high": high}
@@ -138,12 +144,7 @@ def _isotonic(group: Group, stretches: list[tuple[float, float]]) -> Table:
     order = np.argsort(scores, kind="stable")
     scores, rates = scores[order], rates[order]
     shown = scores[thinning.simplify(scores, rates)]
-    table = stack(
-        [
-            _marked(np.unique([first, last, *shown[(shown > first) & (shown < last)]]), number)
-            for number, (first, last) in enumerate(stretches)
-        ]
-    )
+    table = _along(stretches, shown)
     return table | table_of({"outcome_mean": np.interp(table["score"], scores, rates), "low": np.nan, "high": np.nan})
 
 
