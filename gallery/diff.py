@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..grammar.common.version import FORMAT_VERSION
-from ..grammar.common.words import UNDEFINED, apart, number
+from ..grammar.common.words import UNDEFINED, apart, beside_limits, number, unrounded
 from ..grammar.errors import SpecError, first_line, quoted
 from .pages import markdown
 
@@ -143,9 +143,11 @@ def _state(check: Entry) -> list[Any]:
 def _status(check: Entry) -> str:
     if not check:
         return "absent"
-    limits = ", ".join(f"{key} {number(check[key], 6)}" for key in ("min", "max") if check[key] is not None)
+    bounds = {key: check[key] for key in ("min", "max") if check[key] is not None}
+    limits = ", ".join(f"{key} {unrounded(bound)}" for key, bound in bounds.items())
     word = "FAIL" if check["failed"] else "warn" if check["status"] == "fail" else check["status"]
-    return f"{word}: {UNDEFINED if check['value'] is None else number(check['value'], 4)} ({limits})"
+    value = UNDEFINED if check["value"] is None else beside_limits(check["value"], list(bounds.values()), 4)
+    return f"{word}: {value} ({limits})"
 
 
 def _row(old: Entry, new: Entry) -> list[str]:

@@ -1,10 +1,11 @@
 """What a command says of a report."""
 
+from dataclasses import asdict
 from typing import Any
 
 from ..grammar.common.lettering import printable
 from ..grammar.common.words import plural, show
-from ..grammar.results import Compiled, Measurement
+from ..grammar.results import CheckCounts, Compiled, Measurement
 from . import grids
 
 _SHOWN = ("auc", "ks", "actual_over_expected", "rmse", "r2")
@@ -14,17 +15,18 @@ _MOST = 20
 def summary(compiled: Compiled) -> dict[str, Any]:
     """The lines to print and the checks' outcome, as plain values that a later run can print again."""
     lines = [*_metric_lines(compiled), *_note_lines(compiled), *_broken_check_lines(compiled)]
-    verdicts = compiled.verdicts
-    failed, warned = sum(v.failed for v in verdicts), sum(v.broken and not v.failed for v in verdicts)
-    if verdicts:
-        lines.append(f"checks: {len(verdicts) - failed - warned} passed, {failed} failed, {plural(warned, 'warning')}")
+    counts = compiled.check_counts
+    if counts.total:
+        lines.append(_count_line(counts))
     heading = f"{compiled.name}: {plural(compiled.rows.used, 'row')}"
-    return {
-        "lines": [heading, *(f"  {printable(line)}" for line in lines)],
-        "checks": len(verdicts),
-        "failed": failed,
-        "warned": warned,
-    }
+    return {"lines": [heading, *(f"  {printable(line)}" for line in lines)], **asdict(counts)}
+
+
+def _count_line(counts: CheckCounts) -> str:
+    line = f"checks: {counts.passed:,} passed, {counts.failed:,} failed, {plural(counts.warned, 'warning')}"
+    if counts.excused:
+        line += f", {counts.excused:,} could not be judged"
+    return line
 
 
 def _metric_lines(compiled: Compiled) -> list[str]:

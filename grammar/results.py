@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from .common.tables import Table
-from .common.words import Format, number, plural, series
+from .common.words import Format, beside_limits, plural, series, unrounded
 from .figure import Figure
 
 FILTERED = "filtered by where"
@@ -111,19 +111,38 @@ class Verdict:
 
     def __str__(self) -> str:
         ends = (("at least", self.check.min), ("at most", self.check.max))
-        bounds = " and ".join(f"{word} {number(bound, 6)}" for word, bound in ends if bound is not None)
+        bounds = " and ".join(f"{word} {unrounded(bound)}" for word, bound in ends if bound is not None)
         excuse = f" (excused, with under {plural(self.check.min_rows, 'row')})" if self.excused else ""
         return f"{self.subject} is {self._value_in_words()}; it must be {bounds}{excuse}."
 
     def _value_in_words(self) -> str:
-        """With enough digits that a near miss does not read as a tie."""
         if self.value is None:
             return "undefined"
-        near = [bound for bound in (self.check.min, self.check.max) if bound is not None and bound != self.value]
-        for digits in range(3, 12):
-            if all(number(self.value, digits) != number(bound, digits) for bound in near):
-                return number(self.value, digits)
-        return repr(self.value)
+        return beside_limits(self.value, [bound for bound in (self.check.min, self.check.max) if bound is not None])
+
+
+@dataclass(frozen=True)
+class CheckCounts:
+    """How many checks ended in each way."""
+
+    passed: int
+    failed: int
+    warned: int
+    excused: int
+
+    @property
+    def total(self) -> int:
+        return self.passed + self.failed + self.warned + self.excused
+
+    def __str__(self) -> str:
+        if self.passed == self.total:
+            return f"Every check passed ({self.total:,})"
+        if self.excused == self.total:
+            return f"No check could be judged ({self.total:,})"
+        parts = [f"{plural(self.passed, 'check')} passed"]
+        others = {"failed": self.failed, "raised a warning": self.warned, "could not be judged": self.excused}
+        parts += [f"{count:,} {ending}" for ending, count in others.items() if count]
+        return f"{', '.join(parts[:-1])}, and {parts[-1]}"
 
 
 @dataclass(frozen=True)
@@ -190,6 +209,16 @@ class Compiled:
     @property
     def verdicts(self) -> list[Verdict]:
         return [verdict for section in self.sections for verdict in section.verdicts]
+
+    @property
+    def check_counts(self) -> CheckCounts:
+        verdicts = self.verdicts
+        return CheckCounts(
+            passed=sum(verdict.status == "pass" for verdict in verdicts),
+            failed=sum(verdict.failed for verdict in verdicts),
+            warned=sum(verdict.broken and not verdict.failed for verdict in verdicts),
+            excused=sum(verdict.excused for verdict in verdicts),
+        )
 
     @property
     def notes(self) -> list[str]:

@@ -78,6 +78,20 @@ def apart(values: Iterable[float], least: int = 3) -> list[str]:
     return labels
 
 
+def beside_limits(value: float, limits: list[float], least: int = 3) -> str:
+    """With enough digits that it reads as under, at or over each limit, just as it is."""
+    for digits in range(least, 17):
+        text = number(value, digits)
+        read = float(text.replace(",", ""))
+        if all((read < limit, read > limit) == (value < limit, value > limit) for limit in limits):
+            return text
+    return repr(value)
+
+
+def unrounded(value: float) -> str:
+    return beside_limits(value, [value])
+
+
 def plural(count: float, noun: str, many: str = "") -> str:
     return f"{show(count, 'comma')} {noun if count == 1 else many or noun + 's'}"
 

@@ -57,3 +57,26 @@ def test_an_undefined_value_is_excused_only_under_min_rows(min_rows, failed):
 )
 def test_messages(check, message):
     assert verdict({"metric": "auc", "models": "new"} | check, **TWO).message == message
+
+
+@pytest.mark.parametrize(
+    ("value", "limits", "ending", "status"),
+    [
+        (1.0004, {"max": 1}, "1.0004; it must be at most 1.", "fail"),
+        (0.99996, {"max": 1}, "0.99996; it must be at most 1.", "pass"),
+        (0.69996, {"min": 0.7, "max": 0.9}, "0.69996; it must be at least 0.7 and at most 0.9.", "fail"),
+        (0.70004, {"min": 0.7}, "0.70004; it must be at least 0.7.", "pass"),
+        (1.00000000002, {"max": 1}, "1.00000000002; it must be at most 1.", "fail"),
+        (1, {"max": 1}, "1; it must be at most 1.", "pass"),
+        # Three digits would fall on the wrong side of each of these limits.
+        (0.8334, {"min": 0.8334}, "0.8334; it must be at least 0.8334.", "pass"),
+        (0.83349, {"max": 0.8331}, "0.8335; it must be at most 0.8331.", "fail"),
+        (1234.4, {"max": 1234.2}, "1,234.4; it must be at most 1,234.2.", "fail"),
+        (-0.50004, {"min": -0.5}, "-0.50004; it must be at least -0.5.", "fail"),
+        (0.12345679, {"max": 0.12345678}, "0.1235; it must be at most 0.12345678.", "fail"),
+    ],
+)
+def test_a_value_has_the_digits_that_explain_its_verdict(value, limits, ending, status):
+    data = {"y": [value, value], "s": [1.0, 2.0]}
+    found = verdict({"metric": "outcome_mean"} | limits, data, outcome={"column": "y", "type": "continuous"})
+    assert (found.message, found.status) == (f"outcome_mean of s is {ending}", status)
