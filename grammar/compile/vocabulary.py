@@ -5,6 +5,7 @@ from typing import Any
 from ..common.words import number, percent
 from ..stats.base import Col
 from ..stats.metrics import METRIC_VALUES, METRICS, estimate
+from ..stats.phrases import share_noun
 from ..study.group import Group, per_group
 
 _WORDS = {
@@ -80,7 +81,7 @@ def _words(group: Group) -> dict[str, str | None]:
         "outcome_name": group.outcome.label,
         "slice": str(group.subset.slice or ""),
         "rows_noun": study.spec.nouns.rows,
-        "share_noun": _share_noun(group),
+        "share_noun": share_noun(group),
         "score_name": model.label or (f"Score (predicted {own['measure']})" if model.calibrated else "Score"),
         "beyond": f"this or {direction}",
         "or_beyond": f"or {direction}",
@@ -88,10 +89,3 @@ def _words(group: Group) -> dict[str, str | None]:
         "predicted": model.name if study.several else "Predicted",
         "independence": f"{percent(group.level)} intervals, assuming independent rows.",
     }
-
-
-def _share_noun(group: Group) -> str:
-    spec = group.study.spec
-    if spec.exposure:
-        return spec.field_spec(spec.exposure).label or "exposure"
-    return f"{spec.nouns.rows} (by {spec.label_of(spec.weight)})" if spec.weight else spec.nouns.rows

@@ -1,14 +1,19 @@
 """What acting on a threshold is worth."""
 
+import math
+
 import numpy as np
 from pydantic import Field
 
-from ..common.tables import take
-from ..spec.options import Options, Share
+from ..common.tables import Array, ratio, take
+from ..spec.options import Options, Share, Shares
 from ..study.group import Group
 from . import thinning
 from .base import SELECTED, THRESHOLD, Col, Stat, StatResult
-from .curves import entries_at, selection
+from .benefit_words import verdict
+from .curves import BUCKET_NOTE, entries_at, selection
+
+_MOST_STEPS = 100
 
 
 class Reach(Options):
@@ -26,21 +31,52 @@ class NetBenefitStat(Stat, Reach):
         "threshold": Col("Threshold: the chance at which acting is worth it", "percent"),
         "net_benefit": Col("Net benefit"),
         "treat_all": Col("Net benefit of acting on all"),
+        "standardized_net_benefit": Col("Net benefit over the {measure}"),
     }
     values = {
         "ahead": Col("The share of thresholds at which the model beats both", "percent"),
         "reach": Col("The last threshold", "percent"),
+        "verdict": Col("Where the model harms and where it helps, in sentences", "text"),
     }
+    at: Shares | None = Field(default=None, description="Gives just these thresholds, in place of round steps.")
+    through: Shares | None = Field(default=None, description="Thresholds that the round steps reach and include.")
 
     def compute(self, group: Group) -> StatResult:
         total = group.ranking.cumulative_w.total
-        base = group.ranking.cumulative_wy.total / total
-        reach = self.max_threshold or min(0.95, float(f"{5 * base:.1g}") or 0.05)
-        threshold = (reach * np.arange(101) / 100).round(12)
+        rate = group.ranking.cumulative_wy.total / total
+        threshold = self._thresholds(rate)
         seen, odds = selection(group, entries_at(group, threshold)), threshold / (1 - threshold)
-        benefit, everyone = (seen["true_positives"] - seen["false_positives"] * odds) / total, base - (1 - base) * odds
-        values = {"ahead": np.mean(benefit[1:] > np.maximum(everyone[1:], 0) + 1e-12), "reach": reach}
-        return StatResult({"threshold": threshold, "net_benefit": benefit, "treat_all": everyone}, values)
+        benefit = (seen["true_positives"] - seen["false_positives"] * odds) / total
+        table = {
+            "threshold": threshold,
+            "net_benefit": benefit,
+            "treat_all": rate - (1 - rate) * odds,
+            "standardized_net_benefit": ratio(benefit, rate),
+        }
+        # At a threshold of 0 every model acts on all.
+        judged = take(table, np.flatnonzero(threshold > 0))
+        lead = judged["net_benefit"] - np.maximum(judged["treat_all"], 0)
+        values = {
+            "ahead": np.mean(lead > 1e-12),
+            "reach": threshold[-1],
+            "verdict": verdict(group, judged["threshold"], lead, rate, is_chosen=self.at is not None),
+        }
+        return StatResult(table, values, [BUCKET_NOTE] if self.at and group.ranking.spread is not None else [])
+
+    def _thresholds(self, rate: float) -> Array:
+        if self.at:
+            return np.array(self.at)
+        reach = self.max_threshold or min(0.95, float(f"{5 * rate:.1g}") or 0.05)
+        included = [reach, *(self.through or [])]
+        return np.union1d(_round_steps(max(included)), included)
+
+
+def _round_steps(reach: float) -> Array:
+    """From 0 up to `reach`, by the least of 1, 2 or 5 times a power of ten that takes at most 100 steps."""
+    power = math.floor(math.log10(reach)) - 2
+    candidates = (np.array([float(f"{k * size}e{power}") for k in range(_MOST_STEPS + 1)]) for size in (1, 2, 5, 10))
+    steps = next(steps for steps in candidates if steps[-1] >= reach)
+    return np.asarray(steps[steps <= reach])
 
 
 class Prices(Options):

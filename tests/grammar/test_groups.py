@@ -63,6 +63,7 @@ ANY_OUTCOME = [
 EVENTS = [
     *("confusion", "distributions", "net_benefit", "precision_recall", "recalibration", "roc", "smooth", "thresholds"),
     {"cutoffs": {"at": [0.2, 0.5]}},
+    {"net_benefit": {"at": [0.2, 0.5]}},
     {"dots": {"sample_size": 60}},
     {"profit": {"value": 10, "cost": 3}},
     {"weak_spots": {"by": ["region", "x", "k"], "min_rows": 5}},

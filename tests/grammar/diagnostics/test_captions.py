@@ -50,8 +50,9 @@ def test_every_diagnostic_has_tests_here():
     """A test is named after its diagnostic, with its case after two underscores."""
     diagnostics = set(dir(mg)) - set(mg.__all__)
     tested = {name.removeprefix("test_").partition("__")[0] for name in globals()}
-    by_group = (Path(__file__).parent / "test_by_group.py").read_text(encoding="utf-8")
-    tested |= {name for name in diagnostics if re.search(rf"def test_{name}_|class Test{name.title()}\b", by_group)}
+    files = ["test_by_group.py", "test_decision_curve.py"]
+    others = "".join((Path(__file__).parent / name).read_text(encoding="utf-8") for name in files)
+    tested |= {name for name in diagnostics if re.search(rf"def test_{name}_|class Test{name.title()}\b", others)}
     assert "roc" in diagnostics
     assert diagnostics - tested == set()
 
@@ -277,23 +278,6 @@ def test_trend__takes_the_shortest_period_that_gives_at_most_60_points(days, per
     count = periods.split()[0]
     assert caption({"day": dates, "y": [0, 1] * days, "s": 0.5}, {"trend": {"by": "day"}}) == (
         f"Along day, the prediction is within the margin of error in {count} of {periods}."
-    )
-
-
-def test_decision_curve():
-    # Past 20% the model drops the group with 1 event in 10, and beats acting on all. Past 50% the other group, with
-    # 5 events in 10, is no longer worth acting on. Of the thresholds 0.8%, 1.6% and so on, 37 lie between.
-    data = grouped(("", 10, 1, 0.2), ("", 10, 5, 0.6))
-    assert caption(data, {"decision_curve": {"max_threshold": 0.8}}) == (
-        "Acting on the score beats both acting on all and acting on none at 37% of the thresholds up to 80%."
-    )
-
-
-@pytest.mark.parametrize(("events", "reach"), [(4, "20%"), (40, "95%")])
-def test_decision_curve__reaches_five_times_the_event_rate(events, reach):
-    # A constant score acts on all or on none, so it never beats both.
-    assert caption(grouped(("", 100, events, 0.1)), "decision_curve") == (
-        f"Acting on the score beats both acting on all and acting on none at 0% of the thresholds up to {reach}."
     )
 
 

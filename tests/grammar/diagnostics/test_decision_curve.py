@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from support import build, close, drawn, loans, panel, refusal
 
+from modelgram.grammar.stats.benefit_words import ranges
+
 
 def rows(*groups):
     """Rows from groups of (rows, events, score)."""
@@ -49,7 +51,8 @@ def test_a_threshold_lies_strictly_between_0_and_1(at):
 
 
 @pytest.mark.parametrize(
-    ("events", "step", "reach"), [(400, 0.01, 0.95), (60, 0.005, 0.3), (40, 0.002, 0.2), (20, 0.001, 0.1), (1, 5e-5, 0.005)]
+    ("events", "step", "reach"),
+    [(400, 0.01, 0.95), (60, 0.005, 0.3), (40, 0.002, 0.2), (20, 0.001, 0.1), (1, 5e-5, 0.005)],
 )
 def test_round_steps_reach_five_times_the_event_rate(events, step, reach):
     result = one(rows((1000, events, 0.1)))
@@ -119,66 +122,26 @@ def test_decision_curve__caption(data, reach, expected):
     assert one(data, {"outcome": {"column": "y", "positive": 1}}, max_threshold=reach).caption == expected
 
 
-def crossing(*pairs):
-    """The event rate stays over 60%. Each pair drops 100 others at its first score, and 100 events at its second."""
-    groups = [group for others, events in pairs for group in ((100, 0, others), (100, 100, events))]
-    return rows(*groups, (200, 200, 1.0))
-
-
 @pytest.mark.parametrize(
-    ("pairs", "harms", "helps"),
+    ("ahead", "where"),
     [
-        # Past 10%, the 100 others that are spared outweigh no lost events; past 20% they do not outweigh 100.
-        ([(0.1, 0.2)], "at thresholds from 20.5% to 45%", "at thresholds from 10.5% to 20%"),
-        ([(0.1, 0.105)], "at thresholds from 11% to 45%", "at a threshold of 10.5%"),
+        ("..+.......", "at a threshold of 3%"),
+        ("..+..+....", "at thresholds of 3% and 6%"),
+        ("+++...++..", "at thresholds from 1% to 3% and from 7% to 8%"),
+        ("+...++++..", "at thresholds of 1% and from 5% to 8%"),
+        ("+.+.+.+.+.", "on and off at thresholds from 1% to 9%"),
+        ("+.+.+++++.", "on and off at thresholds from 1% to 9%, and without a break from 5% to 9%"),
     ],
 )
-def test_decision_curve__caption_of_one_crossing(pairs, harms, helps):
-    assert one(crossing(*pairs), max_threshold=0.45).caption == (
-        f"Acting on the score does worse than acting on all {harms}. It does {BETTER} {helps}. "
-        "It makes little or no difference at other thresholds up to 45%."
-    )
+def test_a_curve_that_crosses_many_times_still_takes_few_words(ahead, where):
+    assert ranges(np.arange(1, 11) / 100, np.array([mark == "+" for mark in ahead])) == where
 
 
-def alternating(*edges):
-    """The model helps from 0 to the first edge, harms up to the second, and so on.
-
-    The rows that it has dropped have an event rate of 0 at first, and then of 50% and under 5% in turn.
-    """
-    groups, events, others = [(2, 0, 0.0)], 0, 2
-    for index, edge in enumerate(edges):
-        more = 20 * events if index % 2 else others - events
-        groups.append((more, 0 if index % 2 else more, edge))
-        events, others = (events, others + more) if index % 2 else (events + more, others)
-    return rows(*groups, (others, others, 1.0))
-
-
-@pytest.mark.parametrize(
-    ("edges", "harms"),
-    [
-        ([0.1, 0.15, 0.3], "at thresholds from 10.5% to 15% and from 30.5% to 40%"),
-        ([0.1, 0.105, 0.3], "at thresholds of 10.5% and from 30.5% to 40%"),
-    ],
-)
-def test_decision_curve__caption_of_two_ranges(edges, harms):
-    caption = one(alternating(*edges), max_threshold=0.4).caption
-    assert caption.startswith(f"Acting on the score does worse than acting on all {harms}. ")
-
-
-@pytest.mark.parametrize(
-    ("scores", "harms"),
-    [
-        ([0.53, 0.56, 0.59, 0.62, 0.65], "from 51% to 65%"),
-        ([0.53, 0.56, 0.59, 0.62, 0.8], "from 51% to 80%, and without a break from 63% to 80%"),
-    ],
-)
-def test_decision_curve__caption_of_many_crossings(scores, harms):
-    # The rows that are still selected have an event rate under 50% and over 90% in turn.
-    groups = [(1000, 0, 0.0), (3000, 0, scores[0]), (1000, 1000, scores[1]), (70, 0, scores[2])]
-    groups += [(60, 60, scores[3]), (5, 0, scores[4])]
-    caption = one(rows(*groups), max_threshold=0.8).caption
-    assert "does worse than acting on none on and off at thresholds from " in caption
-    assert harms.removeprefix("from 51% ") + ". " in caption
+@pytest.mark.parametrize(("others", "verdict"), [(4, "about as well as"), (6, BETTER)])
+def test_a_gap_too_small_to_see_is_a_tie(others, verdict):
+    # At 50%, each of the others that is spared adds 0.1% of the events.
+    data = rows((1100, 1000, 0.9), (others, 0, 0.1))
+    assert one(data, at=0.5).caption.startswith(f"Acting on the score does {verdict} ")
 
 
 @pytest.mark.parametrize(
