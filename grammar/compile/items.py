@@ -24,7 +24,7 @@ def item_of(
     stacks = compute(planned.mapped, page, assessments, splitter)
     wording, table = Wording(list(stacks.values()), study), next(iter(stacks.values()))
     notes = [*planned.notes, *(note for stacked in stacks.values() for note in stacked.notes)]
-    title, caption = wording.short(plot.title or ""), _caption(plot.caption, wording, notes)
+    title, caption = wording.short(plot.title or ""), _caption(plot.caption, wording)
     figure = None
     if draw and plot.draws:
         frames = FrameMaker(stacks, wording, splitter, page, notes)
@@ -47,7 +47,7 @@ def item_of(
     )
 
 
-def _caption(template: str | None, wording: Wording, notes: list[str]) -> str:
+def _caption(template: str | None, wording: Wording) -> str:
     """Where there is nothing to say, the reason stands in."""
     if text := wording.caption(template or ""):
         return text
@@ -55,7 +55,7 @@ def _caption(template: str | None, wording: Wording, notes: list[str]) -> str:
     if table.withheld and not table.defined:
         return "Every group has too few rows to be shown."
     if template:
-        return notes[-1] if notes else ""
+        return wording.why_blank(template)
     return table.pieces[0].reason if table.pieces and not table.defined else ""
 
 

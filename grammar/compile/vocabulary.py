@@ -1,11 +1,13 @@
 """The named values that every stat offers to templates and mappings: the metrics, and words that fit the spec."""
 
+import math
 from typing import Any
 
 from ..common.words import number, percent
+from ..results import Metric
 from ..stats.base import Col
 from ..stats.metrics import METRIC_VALUES, METRICS, estimate
-from ..stats.phrases import share_noun
+from ..stats.phrases import or_beyond, share_noun
 from ..study.group import Group, per_group
 
 _WORDS = {
@@ -17,6 +19,7 @@ _WORDS = {
     "slice": "The slice, or nothing for the whole",
     "rows_noun": "`nouns.rows`",
     "events_noun": "`nouns.events`",
+    "all_events": "`all` and the events, or for an amount or a count `total` and its name",
     "share_noun": "What shares are taken of: the rows, the weight or the exposure",
     "measure": "What the outcome's mean measures",
     "average": "The same, in a form that is singular",
@@ -24,6 +27,9 @@ _WORDS = {
     "score_name": "A title for an axis of scores",
     "beyond": "`this or more`, or under `reversed` `this or less`",
     "or_beyond": "`or more`, or `or less`",
+    "highest": "`highest`, or under `reversed` `lowest`: the scores that rank first",
+    "lowest": "`lowest`, or `highest`: the scores that rank last",
+    "against_chance": "How the ranking compares with chance, unless it is better",
     "actual": "`Actual`, for a legend",
     "predicted": "`Predicted`, or with several models the model's name",
     "auc_interval": "AUC's interval in brackets, if it has one",
@@ -33,6 +39,9 @@ NEUTRAL_WORDS = {
     "score_name": "Score",
     "beyond": "this or likelier",
     "or_beyond": "or likelier",
+    "highest": "best",
+    "lowest": "worst",
+    "all_events": "the class",
     "event": "the class",
     "others": "the rest",
     "events_noun": "the class",
@@ -50,6 +59,7 @@ COMMON = (
     | {"per_hundred": Col("100 times actual over expected")}
 )
 MEASURED = {name: metric for name, (metric, _) in METRIC_VALUES.items()} | {
+    "against_chance": "auc",
     "auc_interval": "auc",
     "per_hundred": "actual_over_expected",
 }
@@ -61,6 +71,8 @@ def common_value(group: Group, name: str) -> Any:
     if name not in MEASURED:
         return _words(group).get(name)
     metric, _ = estimate(group, MEASURED[name])
+    if name == "against_chance":
+        return _against_chance(metric)
     if name == "per_hundred":
         return None if metric.value is None else round(100 * metric.value)
     if name == "auc_interval":
@@ -68,11 +80,23 @@ def common_value(group: Group, name: str) -> Any:
     return getattr(metric, METRIC_VALUES[name][1])
 
 
+def _against_chance(auc: Metric) -> str | None:
+    if auc.value is None:
+        return None
+    if math.isclose(auc.value, 0.5):
+        return "no better than chance"
+    if auc.low is not None and auc.high is not None and auc.low <= 0.5 <= auc.high:
+        return "too close to chance to tell the two apart"
+    if auc.value < 0.5:
+        return "worse than chance, so the score may run the wrong way"
+    return None
+
+
 @per_group
 def _words(group: Group) -> dict[str, str | None]:
     study, target, model = group.study, group.target, group.model
     own = group.outcome.words(target, several=len(study.targets) > 1)
-    direction = "less" if model.reversed else "more"
+    highest, lowest = ("lowest", "highest") if model.reversed else ("highest", "lowest")
     return own | {
         "model": model.name,
         "first": group.first.name,
@@ -81,10 +105,13 @@ def _words(group: Group) -> dict[str, str | None]:
         "outcome_name": group.outcome.label,
         "slice": str(group.subset.slice or ""),
         "rows_noun": study.spec.nouns.rows,
+        "all_events": f"{'all' if group.outcome.has_events else 'total'} {own['events_noun']}",
         "share_noun": share_noun(group),
         "score_name": model.label or (f"Score (predicted {own['measure']})" if model.calibrated else "Score"),
-        "beyond": f"this or {direction}",
-        "or_beyond": f"or {direction}",
+        "beyond": f"this {or_beyond(group)}",
+        "or_beyond": or_beyond(group),
+        "highest": highest,
+        "lowest": lowest,
         "actual": "Actual",
         "predicted": model.name if study.several else "Predicted",
         "independence": f"{percent(group.level)} intervals, assuming independent rows.",

@@ -17,8 +17,7 @@ class Confusion(Diagnostic, ConfusionOptions):
         stat, cell = self.stat(ConfusionStat), {"x": "predicted", "y": "actual"}
         recipe: Recipe = {
             "title": "Confusion matrix",
-            "caption": "Selecting scores of {at} {or_beyond} catches {recall} of {events_noun}, along with "
-            "{false_alarms} of the rest.",
+            "caption": "{catch}",
             "labels": {"subtitle": "A score of {at} {or_beyond} predicts {event}"},
             "layers": [
                 layer(stat, "tile", cell | {"fill": "share"}, color="white", linewidth=1),
@@ -27,7 +26,10 @@ class Confusion(Diagnostic, ConfusionOptions):
             **facet_by_model(study),
         }
         if stat.covers_all_events(study):
-            recipe["caption"] = "The likeliest class is the right one for {right} of {share_noun}."
+            recipe["caption"] = (
+                "The class that the model finds likeliest is the right one for {right} of {share_noun}. "
+                "The share of mistakes is highest for {most_missed}."
+            )
             recipe["labels"] = {"subtitle": "The prediction is the likeliest class"}
         elif len(study.targets) > 1 and (self.facet or self.color is not None):
             # Each class has labels of its own.

@@ -33,7 +33,7 @@ class Distribution(Diagnostic, DensityOptions):
         return [
             {
                 "title": "Distribution of the score",
-                "caption": "The median score is {median}, and the middle half of {share_noun} score from "
+                "caption": "The median score is {median}. The middle half of the scores run from "
                 "{lower_quartile} to {upper_quartile}.",
                 "layers": layers,
                 **facet,

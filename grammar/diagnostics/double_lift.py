@@ -22,7 +22,7 @@ class DoubleLift(Diagnostic, GroupOptions):
         stat = self.stat(RatioGroupsStat)
         recipe = {
             "title": "Double lift: {model} against {first}",
-            "caption": "{model} is closer to the actual {measure} than {first} in {closer} of {groups} groups.",
+            "caption": "Compared with the actual {average}, {contest}.",
             "labels": {"y": "{Measure}"},
             "layers": [
                 layer(

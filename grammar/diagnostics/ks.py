@@ -22,8 +22,7 @@ class Ks(Diagnostic):
         return [
             {
                 "title": "Separation (Kolmogorov-Smirnov)",
-                "caption": "Scores of {ks_score} {or_beyond} take in {ks_events} of {events_noun} and {ks_others} "
-                "of the rest, the widest gap at any score.",
+                "caption": "{separation}",
                 "labels": {"x": SCORE.title, "y": DistributionsStat.columns["share"].title, "footnote": "{cropped}"},
                 "layers": [
                     layer(stat, "step", {"x": "score", "y": "share", "color": "outcome"}, linewidth=0.7, fit=False),

@@ -16,8 +16,8 @@ class Lorenz(Diagnostic):
         return [
             {
                 "title": "Lorenz curve",
-                "caption": "The half of {share_noun} with the lowest predictions holds {lower_half} of all "
-                "{events_noun}.",
+                "caption": "The half of {share_noun} with the {lowest} scores accounts for {lower_half} of "
+                "{all_events}, where chance would give 50%.",
                 "labels": {"subtitle": "Gini {lorenz_gini}"},
                 "layers": [DIAGONAL, model_line("lorenz", "weight_share", "outcome_share")],
             }

@@ -67,7 +67,7 @@ class Marginal(Diagnostic, SweepOptions):
         size = {} if self.facet else {"size": [12.5, 7.5]}
         return size | {
             "title": "How {model} responds to {feature}" if named else "How the model responds to {feature}",
-            "caption": "Among the top-scored {rows_noun}, {effect}.",
+            "caption": "Among {top_band}, {effect}.",
             "labels": {
                 "subtitle": "Each column is a band of {rows_noun} by score. Above: their scores when only "
                 "{feature} is changed. Below: {feature} as it is"

@@ -11,9 +11,10 @@ from .grouping import Recipe, column_named, field_first
 DIAGONAL: Recipe = {"geom": "abline", "color": colors.GUIDE}
 OVERALL = "{n} {rows_noun}; {outcome_mean} actual; {score_mean} predicted"
 TOP_CAPTION = (
-    "The top {top_share} of {share_noun} hold {top_capture} of all {events_noun}, {top_lift} times what "
-    "chance would give."
+    "Selecting the {top_share} of {share_noun} with the {highest} scores captures {top_capture} of {all_events}. "
+    "That is {top_lift} times what chance would give."
 )
+ERROR_CAPTION = "On average the prediction is off by {mae}. For scale, the actual {average} is {outcome_mean}."
 BY_MODEL = {"color": "model"}
 
 

@@ -19,8 +19,9 @@ class PrecisionRecall(Diagnostic):
         return [
             {
                 "title": "Precision and recall",
-                "caption": "When {half_recall} of {events_noun} are caught, {half_precision} of the selected "
-                "{rows_noun} are {events_noun}, against {outcome_mean} overall.",
+                "caption": "Catching at least half of {all_events} means selecting scores of {half_threshold} "
+                "{or_beyond}. Of the {share_noun} so selected, {half_precision} are {events_noun}, where chance would "
+                "give {outcome_mean}.",
                 "labels": {"subtitle": "Average precision {average_precision}"},
                 "scales": {"y": {"include": 0}},
                 "layers": [

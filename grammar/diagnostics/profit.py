@@ -25,12 +25,8 @@ class Profit(Diagnostic, Prices):
         return [
             {
                 "title": "Gain from working down the list",
-                "caption": "Selecting the top {best_selected} of {share_noun} gains most: {best_gain}, against "
-                "{all_gain} from selecting all.",
-                "labels": {
-                    "subtitle": "Value {value} for each of the {events_noun} found; cost {cost} for each of the "
-                    "{share_noun} selected"
-                },
+                "caption": "{advice}",
+                "labels": {"subtitle": _prices_in_words(study)},
                 "layers": [
                     level_line(0),
                     model_line(stat, "selected", "gain"),
@@ -39,3 +35,9 @@ class Profit(Diagnostic, Prices):
                 ],
             }
         ]
+
+
+def _prices_in_words(study: Study) -> str:
+    found = "each of the" if study.outcome.has_events else "each unit of"
+    selected = "each unit of" if study.spec.exposure else "each of the"
+    return f"Value {{value}} for {found} {{events_noun}} found; cost {{cost}} for {selected} {{share_noun}} selected"

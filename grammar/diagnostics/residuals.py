@@ -5,7 +5,7 @@ from ..stats.residuals import BandOptions, PointOptions, ResidualBandsStat, Resi
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import facet_by_model, layer, level_line
+from .parts import ERROR_CAPTION, facet_by_model, layer, level_line
 
 
 class Residuals(Diagnostic, BandOptions, PointOptions):
@@ -22,8 +22,8 @@ class Residuals(Diagnostic, BandOptions, PointOptions):
         return [
             {
                 "title": "Errors along the prediction",
-                "caption": "The prediction misses the actual {measure} by {mae} on average, where the mean is "
-                "{outcome_mean}.",
+                "caption": ERROR_CAPTION + " The errors spread most at predictions of about {widest_score}, "
+                "where the middle 80% of them run from {widest_low} to {widest_high}.",
                 "table": bands,
                 "labels": {"subtitle": "Line: the median error. Bands: the middle 50% and 80% of errors"},
                 "layers": [

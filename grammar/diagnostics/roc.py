@@ -16,8 +16,8 @@ class Roc(Diagnostic):
         return [
             {
                 "title": "ROC curve",
-                "caption": "Picked at random, one of the {events_noun} outranks one of the rest {auc:percent} "
-                "of the time; chance would give 50%.",
+                "caption": "The score ranks {events_noun} ahead of the rest in {auc:percent} of head-to-head pairs, "
+                "where a coin toss would get 50%. The ranking is {against_chance}.",
                 "labels": {"subtitle": "AUC {auc}{auc_interval}"},
                 "layers": [DIAGONAL, model_line("roc", "fpr", "tpr")],
             }

@@ -5,7 +5,7 @@ from ..stats.residuals import PointOptions, PointsStat
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import DIAGONAL, facet_by_model, layer
+from .parts import DIAGONAL, ERROR_CAPTION, facet_by_model, layer
 
 
 class Scatter(Diagnostic, PointOptions):
@@ -22,5 +22,4 @@ class Scatter(Diagnostic, PointOptions):
         if not study.calibrated:
             ranked = {"title": "Actual against the score", "guide": "Each point is one row.", "layers": [points]}
             return [recipe | ranked | {"caption": "The actual {average} is {outcome_mean}, over {n} {rows_noun}."}]
-        caption = "The prediction misses the actual {measure} by {mae} on average, where the mean is {outcome_mean}."
-        return [recipe | {"caption": caption, "layers": [points, DIAGONAL], "scales": {"equal": True}}]
+        return [recipe | {"caption": ERROR_CAPTION, "layers": [points, DIAGONAL], "scales": {"equal": True}}]

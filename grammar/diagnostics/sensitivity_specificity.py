@@ -21,18 +21,14 @@ class SensitivitySpecificity(Diagnostic):
     x: Literal["specificity", "threshold"] = Field(default="specificity", description="What runs along the bottom.")
 
     def recipes(self, study: Study) -> list[Recipe]:
-        recipe = {
-            "title": "Sensitivity and specificity",
-            "caption": "Selecting scores of {ks_score} {or_beyond} catches {ks_sensitivity} of {events_noun} "
-            "and leaves {ks_specificity} of the rest alone.",
-        }
+        recipe = {"title": "Sensitivity and specificity", "caption": "{trade}"}
         if self.x == "specificity":
             best = layer("roc", "point", {"x": "ks_specificity", "y": "ks_sensitivity", "color": "model"}, size=2.5)
             layers = [DIAGONAL | {"intercept": 1, "slope": -1}, model_line("roc", "specificity", "sensitivity"), best]
             return [
                 recipe
                 | {
-                    "labels": {"subtitle": "Grey: chance. The point is the threshold that separates best"},
+                    "labels": {"subtitle": "Grey: chance. The point is the threshold furthest from it"},
                     "layers": layers,
                 }
             ]

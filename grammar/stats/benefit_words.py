@@ -8,8 +8,8 @@ from ..study.group import Group
 from .phrases import events_noun
 from .ranks import class_rows
 
-_TIE = 0.005
-"""A gap under this share of the event rate, which is about the figure's height, cannot be seen and counts as a tie."""
+_TIE = 0.01
+"""A gap under this share of the event rate, which is about the figure's height, is hard to see and counts as a tie."""
 _MOST_RANGES = 2
 _MOST_LISTED = 5
 

@@ -4,6 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from ..common.tables import Array, Table, ratio, table_of
+from ..common.words import percent, series
 from ..engines.requests import Key
 from ..errors import SpecError, quoted
 from ..spec.options import Options
@@ -12,6 +13,7 @@ from ..study.group import Group
 from ..study.study import Study
 from .base import ROWS, WEIGHT, Col, Stat, StatResult
 from .curves import BUCKET_NOTE, entries_at
+from .phrases import events_noun, or_beyond, share_noun
 
 _USUAL_THRESHOLD = 0.5
 _UNSCORED = "(no score)"
@@ -41,6 +43,8 @@ class ConfusionStat(Stat, ConfusionOptions):
         "right": Col("The share that is predicted rightly", "percent"),
         "recall": Col("The share of events that the threshold selects", "percent"),
         "false_alarms": Col("The share of the rest that it selects", "percent"),
+        "catch": Col("What the threshold selects, in a sentence", "text"),
+        "most_missed": Col("Of several classes, the one with the highest share of mistakes, and that share", "text"),
     }
 
     def covers_all_events(self, study: Study) -> bool:
@@ -54,7 +58,7 @@ class ConfusionStat(Stat, ConfusionOptions):
     def compute(self, group: Group) -> StatResult:
         if self.covers_all_events(group.study):
             labels, rows, weights = _by_likeliest_class(group)
-            values: dict[str, object] = {}
+            values: dict[str, object] = {"most_missed": _most_missed(labels, weights)}
             notes = []
         else:
             at = _USUAL_THRESHOLD if self.at is None else self.at
@@ -63,6 +67,7 @@ class ConfusionStat(Stat, ConfusionOptions):
             style = group.model.format
             shown = written(np.array([at]), 12, "comma" if style == "number" else style)[0]
             values = {"at": shown, "recall": selected[0], "false_alarms": selected[1]}
+            values["catch"] = _catch(group, shown, rows, selected)
             notes = [BUCKET_NOTE] if group.ranking.spread is not None else []
             if not group.rising.key[0] <= at <= group.rising.key[-1]:
                 notes.append(f"The threshold {shown} lies outside the scores, so every row gets the same prediction.")
@@ -74,6 +79,32 @@ class ConfusionStat(Stat, ConfusionOptions):
             table["weight"] = weights.ravel()
         table["share"] = ratio(weights, weights.sum(axis=1, keepdims=True)).ravel()
         return StatResult(table, values | {"right": np.trace(weights) / weights.sum()}, notes)
+
+
+def _catch(group: Group, at: str, rows: Array, selected: Array) -> str:
+    """`selected` has the share of the events, and of the rest, that the threshold selects."""
+    selecting, events = f"Selecting scores of {at} {or_beyond(group)}", events_noun(group)
+    if not rows[0].any():
+        return f"There are no {events} here. {selecting} takes in {percent(selected[1])} of {share_noun(group)}."
+    if not rows[1].any():
+        return f"There are only {events} here. {selecting} catches {percent(selected[0])} of them."
+    if not rows[:, 0].any():
+        return f"{selecting} takes in nothing, so it misses all {events}."
+    if not rows[:, 1].any():
+        return f"{selecting} takes in everything: all {events}, and all the rest."
+    caught, false_alarms = map(percent, selected)
+    return f"{selecting} catches {caught} of {events}, and wrongly takes in {false_alarms} of the rest."
+
+
+def _most_missed(labels: list[str], weights: Array) -> str | None:
+    right = np.zeros(len(labels))
+    right[: weights.shape[1]] = np.diag(weights)
+    missed = np.nan_to_num(1 - ratio(right, weights.sum(axis=1)))
+    if not missed.max() > 1e-12:
+        return None
+    names = [labels[index] for index in np.flatnonzero(np.isclose(missed, missed.max(), rtol=1e-9, atol=0))]
+    worst = series(("classes with no score" if name == _UNSCORED else name for name in names), 3)
+    return f"{worst}, at {percent(missed.max())}"
 
 
 def _at_threshold(group: Group, at: float) -> tuple[list[str], Array, Array]:

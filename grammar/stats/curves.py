@@ -4,11 +4,13 @@ import numpy as np
 from pydantic import Field
 
 from ..common.tables import Array, Table, ratio, table_of, take
+from ..common.words import percent
 from ..spec.options import Numbers
 from ..study.cuts import by_rank
 from ..study.group import Group, per_group
 from . import ranks, thinning
 from .base import CAPTURE, LIFT, SELECTED, THRESHOLD, Col, Stat, StatResult
+from .phrases import events_noun, no_separation, scores_from
 
 RATES = {
     "threshold": THRESHOLD,
@@ -130,6 +132,7 @@ class RocStat(Stat):
     values = {
         "ks_sensitivity": Col("Sensitivity at KS", "percent"),
         "ks_specificity": Col("Specificity at KS", "percent"),
+        "trade": Col("What the threshold at KS does, in a sentence", "text"),
     }
 
     def compute(self, group: Group) -> StatResult:
@@ -141,9 +144,19 @@ class RocStat(Stat):
         )
         filled = np.append(threshold[1], threshold[1:])
         shown = thinning.simplify(tpr, specificity, filled, keep=np.flatnonzero(threshold == best["threshold"][0]))
-        return StatResult(
-            take(table, shown), {"ks_sensitivity": best["recall"][0], "ks_specificity": best["specificity"][0]}
-        )
+        caught, spared = best["recall"][0], best["specificity"][0]
+        trade = _trade(group, best["threshold"][0], caught, spared)
+        return StatResult(take(table, shown), {"ks_sensitivity": caught, "ks_specificity": spared, "trade": trade})
+
+
+def _trade(group: Group, threshold: float, caught: float, spared: float) -> str:
+    if ranks.widest_gap(group)[0] == 0:
+        return no_separation(group)
+    standing = "beats chance by the most" if caught + spared > 1 else "falls furthest short of chance"
+    return (
+        f"Selecting {scores_from(group, threshold)} {standing}: it catches {percent(caught)} of {events_noun(group)} "
+        f"and leaves {percent(spared)} of the rest alone."
+    )
 
 
 class GainsStat(Stat):
@@ -223,6 +236,7 @@ class PrecisionRecallStat(Stat):
     values = {
         "half_recall": Col("The least recall of one half or more", "percent"),
         "half_precision": Col("The precision there", "percent"),
+        "half_threshold": Col("The threshold there", "score"),
     }
 
     def compute(self, group: Group) -> StatResult:
@@ -231,5 +245,5 @@ class PrecisionRecallStat(Stat):
         table["precision"][0] = table["precision"][1]
         so_far = group.ranking.cumulative_wy
         half = selection(group, so_far.reaching([so_far.total / 2 * (1 - 1e-12)]))
-        values = {"half_recall": half["recall"][0], "half_precision": half["precision"][0]}
+        values = {f"half_{name}": half[name][0] for name in self.columns}
         return StatResult(take(table, thinning.stairs(table["recall"], table["precision"])), values)

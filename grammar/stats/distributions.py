@@ -4,10 +4,12 @@ import numpy as np
 
 from ..common import colors
 from ..common.tables import stack, table_of
+from ..common.words import percent, show
 from ..study.group import Group
 from . import ranks, thinning
 from .base import SCORE, Col, Stat, StatResult
 from .curves import selection
+from .phrases import events_noun, no_separation, or_beyond
 
 
 class DistributionsStat(Stat):
@@ -29,6 +31,7 @@ class DistributionsStat(Stat):
         "cropped": Col("A footnote, if it ends short", "text"),
         "ks_events": Col("The share of events that the threshold selects", "percent"),
         "ks_others": Col("The share of non-events that it selects", "percent"),
+        "separation": Col("The widest gap, in sentences", "text"),
     }
 
     def compute(self, group: Group) -> StatResult:
@@ -54,6 +57,7 @@ class DistributionsStat(Stat):
             "gap_middle": (event + other) / 2,
             "ks_events": picked[0],
             "ks_others": picked[1],
+            "separation": _separation(group, *picked),
         }
         table = stack(curves)
         low, high = table["score"].min(), table["score"].max()
@@ -62,3 +66,14 @@ class DistributionsStat(Stat):
         values |= {"axis_from": low, "axis_to": low + 1.5 * (bulk - low) if crop else high}
         values["cropped"] = "The axis stops short of the very highest scores." if crop else None
         return StatResult(table, values, colors=colors.of_outcome(target.label, target.others))
+
+
+def _separation(group: Group, events: float, others: float) -> str:
+    """From the shares of each that the threshold at the widest gap selects."""
+    gap, entry = ranks.widest_gap(group)
+    if gap == 0:
+        return no_separation(group)
+    score = show(group.ranking.key[entry], group.model.format)
+    selects = f"Scores of {score} {or_beyond(group)} take in {percent(events)} of {events_noun(group)}"
+    direction = "" if events > others else ", and runs the wrong way"
+    return f"The gap is widest at a score of {score}{direction}. {selects}, against {percent(others)} of the rest."

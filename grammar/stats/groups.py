@@ -13,6 +13,7 @@ from ..study.cuts import (
 from ..study.group import Group
 from . import ranks
 from .base import CAPTURE, EVENTS, ROWS, Col, Stat, StatResult, Undefined
+from .contest import contest_values
 from .curves import TOP
 from .means import MEANS, agreement, means
 
@@ -107,6 +108,7 @@ class RatioGroupsStat(Stat, GroupOptions):
     values = {
         "closer": Col("In how many groups this model is the closer", "exact"),
         "groups": Col("How many groups", "exact"),
+        "contest": Col("In how many groups each model is the closer, in words", "text"),
     }
 
     def compute(self, group: Group) -> StatResult:
@@ -120,6 +122,5 @@ class RatioGroupsStat(Stat, GroupOptions):
             "first_mean": ratio(groups["ws_first"], groups["w"]),
             "ratio": ratio(groups["ws"], groups["ws_first"]),
         }
-        misses = [np.abs(table[name] - table["outcome_mean"]) for name in ("score_mean", "first_mean")]
-        values = {"closer": np.count_nonzero(misses[0] < misses[1]), "groups": len(k)}
+        values = contest_values(table, group.model.name, group.champion.model.name)
         return StatResult({"group": k.argsort() + 1} | table, values, notes + more)

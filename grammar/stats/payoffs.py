@@ -6,12 +6,14 @@ import numpy as np
 from pydantic import Field
 
 from ..common.tables import Array, ratio, take
+from ..common.words import percent, show
 from ..spec.options import Options, Share, Shares
 from ..study.group import Group
 from . import thinning
 from .base import SELECTED, THRESHOLD, Col, Stat, StatResult
 from .benefit_words import verdict
 from .curves import BUCKET_NOTE, entries_at, selection
+from .phrases import scores_from, share_noun
 
 _MOST_STEPS = 100
 
@@ -94,6 +96,7 @@ class ProfitStat(Stat, Prices):
         "best_selected": Col("The share selected there", "percent"),
         "best_threshold": Col("The threshold there", "score"),
         "all_gain": Col("The gain from selecting every row", "comma"),
+        "advice": Col("How far it pays to go, in sentences", "text"),
         "value": Col("The option of that name"),
         "cost": Col("The option of that name"),
     }
@@ -101,10 +104,30 @@ class ProfitStat(Stat, Prices):
     def compute(self, group: Group) -> StatResult:
         ranking = group.ranking
         gain = np.append(0, self.value * ranking.cumulative_wy[:] - self.cost * ranking.cumulative_w[:])
+        noise = 1e-12 * (abs(self.value * ranking.cumulative_wy.total) + abs(self.cost * ranking.cumulative_w.total))
+        gain[np.abs(gain) <= noise] = 0
         best = int(np.argmax(gain >= gain.max() - np.abs(gain).max() * 1e-12)) - 1
         entries = np.union1d(thinning.outline(group), [-1, best])
         seen, at = selection(group, entries), np.flatnonzero(entries == best)
         table = {"threshold": seen["threshold"], "selected": seen["selected"], "gain": gain[entries + 1]}
         values = {f"best_{name}": column[at[0]] for name, column in table.items()}
         values |= {"all_gain": gain[-1], "value": self.value, "cost": self.cost}
+        values["advice"] = _advice(group, gain, best, values["best_selected"])
         return StatResult(take(table, thinning.simplify(table["selected"], table["gain"], keep=at)), values)
+
+
+def _advice(group: Group, gain: Array, best: int, share: float) -> str:
+    """`gain` starts with selecting nothing, and `best` is the last entry of the ranking that is worth selecting."""
+    noun, most = share_noun(group), show(gain[best + 1], "comma")
+    if best == len(group.ranking) - 1:
+        return f"Selecting all {noun} gains the most, {most}, so at these prices the score adds nothing."
+    if best >= 0:
+        scores = scores_from(group, group.ranking.key[best])
+        choice = f"Selecting {scores}, which is {percent(share)} of {noun}, gains the most: {most}."
+    elif (gain[1:] < 0).all():
+        choice = "Every threshold makes a loss, so it is best to select nothing."
+    else:
+        choice = "No threshold gains more than selecting nothing."
+    if gain[-1] == 0:
+        return f"{choice} Selecting all breaks even."
+    return f"{choice} Selecting all {'gains' if gain[-1] > 0 else 'loses'} {show(abs(gain[-1]), 'comma')}."

@@ -23,3 +23,8 @@ def or_beyond(group: Group) -> str:
 def scores_from(group: Group, threshold: float) -> str:
     """What a threshold selects, such as `scores of 5% or more`."""
     return f"scores of {show(threshold, group.model.format)} {or_beyond(group)}"
+
+
+def no_separation(group: Group) -> str:
+    """Where KS is 0."""
+    return f"Every threshold selects the same share of {events_noun(group)} as of the rest, so none beats chance."

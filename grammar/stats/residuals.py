@@ -53,6 +53,11 @@ class ResidualBandsStat(Stat, BandOptions):
     columns = {"score_mean": _PREDICTED, "n": ROWS} | {
         f"q{p}": Col(f"Actual minus predicted, {p}th percentile", "outcome") for p in _PERCENTILES
     }
+    values = {
+        "widest_score": Col("The mean score of the group whose middle 80% of errors is widest, if one is", "score"),
+        "widest_low": Col("That group's 10th percentile", "outcome"),
+        "widest_high": Col("Its 90th", "outcome"),
+    }
 
     def compute(self, group: Group) -> StatResult:
         score, outcome, sums = _outcomes(group)
@@ -67,7 +72,17 @@ class ResidualBandsStat(Stat, BandOptions):
                 weights = pick(sums["w"], own)
                 found = Tally(*collapse(residual[own], {"w": weights})).quantiles(np.array(_PERCENTILES) / 100)
                 rows.append(table_of(dict(zip(self.columns, [mean, count, *found], strict=True))))
-        return StatResult(stack(rows))
+        table = stack(rows)
+        return StatResult(table, _widest(table))
+
+
+def _widest(bands: Table) -> dict[str, float]:
+    widths = bands["q90"] - bands["q10"]
+    widest = np.flatnonzero(np.isclose(widths, widths.max(), rtol=1e-9, atol=0))
+    if len(widest) > 1 or len(widths) == 1:
+        return {}
+    names = {"widest_score": "score_mean", "widest_low": "q10", "widest_high": "q90"}
+    return {name: bands[column][widest[0]] for name, column in names.items()}
 
 
 def _sampled(group: Group, size: int) -> tuple[Array, Array, str]:

@@ -15,6 +15,7 @@ from ..study.tally import Tally
 from . import histogram
 from .base import Col, Stat, StatResult, Undefined, Unit
 from .density import BOX_AES, box_columns, with_whiskers
+from .phrases import share_noun
 from .sweep import Box, SweepOptions, bands, by_level, commonest, distributions, sweep
 
 _PLACE = {
@@ -66,7 +67,10 @@ class ResponsesStat(_OfFeature):
         **box_columns(_NEW_SCORE),
     } | _PLACE
     default_aes = BOX_AES
-    values = _OfFeature.values | {"effect": Col("The response in the top band, in words", "text")}
+    values = _OfFeature.values | {
+        "top_band": Col("The rows of the top band, in words", "text"),
+        "effect": Col("The response in the top band, in words", "text"),
+    }
 
     def compute(self, group: Group) -> StatResult:
         boxes, notes = self.boxes_in(group)
@@ -76,9 +80,19 @@ class ResponsesStat(_OfFeature):
             own = {"box": box.box, "value": box.value, "n": len(box.scores), "label": box.label}
             rows.append(table_of(self.place(group, box.band) | own | numbers))
         table, label = stack(rows), group.study.fields[self.feature].label
+        effect = self._effect(group, label, boxes, table["middle"])
         return StatResult(
-            table, {"feature": label, "effect": self._effect(group, label, boxes, table["middle"])}, notes
+            table, {"feature": label, "top_band": self._rows_of(group, boxes[0].band), "effect": effect}, notes
         )
+
+    def _rows_of(self, group: Group, band: int) -> str:
+        """The first band that has boxes is the top one, unless the feature is missing throughout that."""
+        shares, noun = bands(group, tuple(self.breaks)).shares, share_noun(group)
+        if len(shares) == 1:
+            return f"all {noun}"
+        if band > 1:
+            return f"the {shares[band - 1]} of {noun} in band {band} of {len(shares)}"
+        return f"the {shares[0]} of {noun} with the {'lowest' if group.model.reversed else 'highest'} scores"
 
     def _effect(self, group: Group, name: str, boxes: list[Box], medians: Array) -> str:
         """What the boxes of the top band show, in words."""
@@ -91,7 +105,7 @@ class ResponsesStat(_OfFeature):
         if boxes_allowed == 1:
             return f"setting {name} to {values[0]} gives a typical score of {scores[0]}"
         if len(set(values)) == 1:
-            return f"{name} is nearly always {values[0]}, so the sweep hardly changes it"
+            return f"{name} is nearly always {values[0]}, so the figure cannot show its effect"
         if len(set(scores)) == 1:
             return f"changing {name} leaves the typical score at {scores[0]}"
         start, stop = 0, len(top) - 1

@@ -46,6 +46,8 @@ class Bands:
 
     sql: str
     labels: list[str]
+    shares: list[str]
+    """Each band's share of the weight, as its label has it."""
     notes: list[str]
 
 
@@ -69,13 +71,11 @@ def bands(group: Group, shares: tuple[float, ...]) -> Bands:
     scores = (range_labels(shown) if shown else [""])[:: 1 if turned else -1]
     sizes = np.diff(rising.cumulative_w[ends - 1], prepend=0)[:: 1 if turned else -1] / rising.cumulative_w.total
     places = ["Top", *["Next"] * (len(ends) - 2), "Bottom"] if len(ends) > 1 else ["All"]
-    labels = [
-        f"{place} {percent(round(size, 2) or size)}\n{text}".strip()
-        for place, size, text in zip(places, sizes, scores, strict=True)
-    ]
+    held = [percent(round(size, 2) or size) for size in sizes]
+    labels = [f"{place} {share}\n{text}".strip() for place, share, text in zip(places, held, scores, strict=True)]
     numbers = np.arange(1, len(ends) + 1)[:: 1 if turned else -1]
     notes = [f"Tied scores merge the bands into {len(ends)}."] if len(ends) <= len(shares) else []
-    return Bands(sql.bin_of(group.score.sql, breaks, numbers), labels, notes)
+    return Bands(sql.bin_of(group.score.sql, breaks, numbers), labels, held, notes)
 
 
 @per_group

@@ -79,6 +79,7 @@ def test_rows_used(diff):
         (check("fail", 0.65), 1, "FAIL: 0.65 (min 0.7)"),
         (check("fail", 0.65, severity="warn", failed=False), 0, "warn: 0.65 (min 0.7)"),
         (check("pass", 0.75, min=0.6), 0, "pass: 0.75 (min 0.6)"),
+        (check("fail", 0.699996), 1, "FAIL: 0.699996 (min 0.7)"),
         ({}, 0, "absent"),
     ],
 )

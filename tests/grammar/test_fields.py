@@ -246,7 +246,7 @@ class TestFormat:
         (panel,) = result._item.figure.panels
         assert (
             result.caption
-            == "The prediction misses the actual claim cost by $300 on average, where the mean is $2,650."
+            == "On average the prediction is off by $300. For scale, the actual mean of claim cost is $2,650."
         )
         assert (panel.x.format, panel.y.format) == ("dollar", "dollar")
         assert sorted(result.table.outcome) == close(data["y"])

@@ -39,7 +39,7 @@ class TestWords:
     def test_the_caption_is_on_the_page_and_not_in_the_image(self, tmp_path):
         report = build(D, "roc")
         heading, caption = report["roc"]._item.figure.heading, report["roc"].caption
-        assert caption.startswith("Picked at random")
+        assert caption.startswith("The score ranks")
         assert (heading.title, heading.footnote) == (
             "ROC curve",
             "95% intervals, assuming independent rows. Event: y = 1.",

@@ -153,7 +153,7 @@ class TestWords:
     def test_many_groups_give_the_range_of_their_one_number(self):
         result = one({"roc": {"color": "six"}}, D.assign(six=ROW % 6))
         assert result.caption.startswith("Across 6 groups: ")
-        assert result.caption.count("Picked at random") == 1
+        assert result.caption.count("The score ranks") == 1
 
     def test_a_column_that_a_key_shadows_is_noted(self):
         assert is_noted(one({"roc": {"color": "model"}}, D.assign(model=D.side)), "write `{field: model}`")

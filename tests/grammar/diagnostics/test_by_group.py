@@ -315,21 +315,21 @@ class TestDistribution:
 
     def test_caption_by_outcome(self):
         assert one(self.FEW, "distribution").caption == (
-            "y 1: The median score is 60%, and the middle half of rows score from 50% to 70%. "
-            "y 0: The median score is 30%, and the middle half of rows score from 20% to 40%."
+            "The median score is 60% (events) and 30% (the rest). "
+            "The middle half of the scores run from 50% to 70% (events) and 20% to 40% (the rest)."
         )
 
     def test_a_color_takes_the_outcomes_place(self):
         result = one(self.FEW, {"distribution": {"color": "g"}})
         assert list(result.table) == ["model", "g", "score", "density", "count"]
         assert result.caption == (
-            "g a: The median score is 50%, and the middle half of rows score from 30% to 50%. "
-            "g b: The median score is 40%, and the middle half of rows score from 40% to 60%."
+            "The median score is 50% (a) and 40% (b). "
+            "The middle half of the scores run from 30% to 50% (a) and 40% to 60% (b)."
         )
 
     def test_an_amount_has_one_curve(self):
         result = one({"s": [10, 20, 30, 40, 50], "y": [12.5, 18, 33, 41, 47]}, "distribution")
-        assert result.caption == "The median score is 30, and the middle half of rows score from 20 to 40."
+        assert result.caption == "The median score is 30. The middle half of the scores run from 20 to 40."
 
 
 class TestQuantiles:
@@ -381,7 +381,7 @@ class TestScatter:
 
     def test_caption(self):
         result = one(self.FEW, "scatter")
-        assert result.caption == "The prediction misses the actual y by 3 on average, where the mean is 26.8."
+        assert result.caption == "On average the prediction is off by 3. For scale, the actual mean of y is 26.8."
         assert "abline" in [layer.geom for layer in panel(result).layers]
 
     def test_a_score_that_only_ranks_has_no_diagonal(self):
@@ -430,13 +430,17 @@ class TestConfusion:
 
     def test_words(self):
         result = one(self.FEW, "confusion")
-        assert result.caption == "Selecting scores of 50% or more catches 80% of events, along with 20% of the rest."
+        assert result.caption == (
+            "Selecting scores of 50% or more catches 80% of events, and wrongly takes in 20% of the rest."
+        )
         assert heading(result).subtitle == "A score of 50% or more predicts 1"
         assert drawn(result, "text", "label") == [["4\n80%", "1\n20%", "1\n20%", "4\n80%"]]
 
     def test_words_for_a_reversed_score(self):
         result = one({"s": [500, 600, 650, 700], "y": [1, 0, 1, 0]}, {"confusion": {"at": 650}}, reversed=True)
-        assert result.caption == "Selecting scores of 650 or less catches 100% of events, along with 50% of the rest."
+        assert result.caption == (
+            "Selecting scores of 650 or less catches 100% of events, and wrongly takes in 50% of the rest."
+        )
 
     def test_the_threshold_is_written_as_it_was_given(self):
         assert "scores of 12.345% or more" in one(self.FEW, {"confusion": {"at": 0.12345}}).caption
@@ -453,7 +457,10 @@ class TestConfusion:
     def test_words_for_several_classes(self):
         data = {"pa": [0.6, 0.2, 0.2, 0.6], "pb": [0.2, 0.6, 0.2, 0.2], "pc": [0.2, 0.2, 0.6, 0.2], "y": list("abcc")}
         result = one(data, "confusion", **self.SCORES)
-        assert result.caption == "The likeliest class is the right one for 75% of rows."
+        assert result.caption == (
+            "The class that the model finds likeliest is the right one for 75% of rows. "
+            "The share of mistakes is highest for c, at 50%."
+        )
         assert heading(result).subtitle == "The prediction is the likeliest class"
 
     def test_a_class_without_a_score_is_never_predicted_rightly(self):
@@ -531,30 +538,35 @@ class TestBins:
 
 
 class TestWordsOfSplitFigures:
-    OUTRANKS = "Picked at random, one of the events outranks one of the rest {}% of the time; chance would give 50%."
+    OUTRANKS = "The score ranks events ahead of the rest in {} of head-to-head pairs, where a coin toss would get 50%."
+    CLOSE = "The ranking is too close to chance to tell the two apart."
+    WORSE = "The ranking is worse than chance, so the score may run the wrong way."
 
     def test_each_group_has_its_sentence_and_its_part_of_the_subtitle(self):
         result = one(ranked(a=8, b=6), {"roc": {"color": "g"}})
-        assert result.caption == f"g a: {self.OUTRANKS.format(80)} g b: {self.OUTRANKS.format(60)}"
+        assert result.caption == f"{self.OUTRANKS.format('80% (a) and 60% (b)')} g b: {self.CLOSE}"
         # DeLong's variance is p (1 - p) / 18 here.
         assert heading(result).subtitle == "a: AUC 0.8 (0.615 to 0.985); b: AUC 0.6 (0.374 to 0.826)"
 
     def test_what_all_groups_share_is_said_once(self):
         result = one(ranked(a=8, b=8), {"roc": {"facet": "g"}})
-        assert (result.caption, heading(result).subtitle) == (self.OUTRANKS.format(80), "AUC 0.8 (0.615 to 0.985)")
+        assert (result.caption, heading(result).subtitle) == (self.OUTRANKS.format("80%"), "AUC 0.8 (0.615 to 0.985)")
 
     def test_a_sentence_is_named_by_only_what_makes_it_differ(self):
         result = one(ranked(a=8, b=8).assign(t=lambda d: 1 - d.s), {"roc": {"color": "g"}}, **TWO)
-        assert result.caption == f"a: {self.OUTRANKS.format(80)} b: {self.OUTRANKS.format(20)}"
+        assert result.caption == f"{self.OUTRANKS.format('80% (a) and 20% (b)')} b: {self.WORSE}"
 
     def test_a_group_without_a_value_is_not_spoken_for(self):
         result = one(pd.concat([ranked(a=8), ranked(b=5).assign(y=0)]), {"roc": {"color": "g"}})
-        assert result.caption == f"g a: {self.OUTRANKS.format(80)}"
+        assert result.caption == f"g a: {self.OUTRANKS.format('80%')}"
 
     def test_among_many_groups_one_number_is_a_range_and_several_have_an_example(self):
         data = pd.concat([ranked(**dict(zip("abcdefghi", range(1, 10), strict=True))), ranked(g=7)])
         result = one(data, {"roc": {"facet": "g"}})
-        assert result.caption == f"Across 9 groups: {self.OUTRANKS.format('10% to 90')}"
+        assert result.caption == (
+            f"Across 9 groups: {self.OUTRANKS.format('10% to 90%')} g a and g b: {self.WORSE} "
+            f"g c, g d and g f: {self.CLOSE} g e: The ranking is no better than chance."
+        )
         assert heading(result).subtitle.count("AUC") == 9
         assert heading(one(data, {"calibration": {"facet": "g"}})).subtitle == ""
         caption = one(data, {"roc": {"facet": "g", "caption": "AUC {auc} on {n} rows."}}).caption

@@ -93,18 +93,49 @@ def test_summary__in_each_slice():
     ]
 
 
-@pytest.mark.parametrize("spec", [{}, REVERSED])
-def test_roc(spec):
-    # The events outrank 6 + 5 + 4 + 2 of the 24 pairs.
-    assert caption(TEN, "roc", **spec) == (
-        "Picked at random, one of the events outranks one of the rest 70.8% of the time; chance would give 50%."
+RANKS = "The score ranks {} ahead of the rest in {} of head-to-head pairs, where a coin toss would get 50%."
+UPSIDE_DOWN = TEN.assign(s=1 - TEN.s)
+
+
+@pytest.mark.parametrize(
+    ("data", "spec", "expected"),
+    [
+        # The events outrank 6 + 5 + 4 + 2 of the 24 pairs.
+        (TEN, {}, RANKS.format("events", "70.8%")),
+        (TEN, REVERSED | NOUNS, RANKS.format("defaults", "70.8%")),
+        # By weight, 1 x 13 + 2 x 10 + 2 x 8 + 2 x 4 of 7 x 13.
+        (TEN, {"weight": "w"}, RANKS.format("events", "62.6%")),
+        (
+            UPSIDE_DOWN,
+            {},
+            RANKS.format("events", "29.2%") + " The ranking is worse than chance, so the score may run the wrong way.",
+        ),
+        (TEN.assign(s=0.4), {}, RANKS.format("events", "50%") + " The ranking is no better than chance."),
+        # DeLong's variance is 0.24 / 18, so the interval runs from 37% to 83%.
+        (
+            grouped(("", 10, 6, 0.7), ("", 10, 4, 0.3)),
+            {},
+            RANKS.format("events", "60%") + " The ranking is too close to chance to tell the two apart.",
+        ),
+    ],
+)
+def test_roc(data, spec, expected):
+    assert caption(data, "roc", **spec) == expected
+
+
+def test_roc__of_two_models_names_the_one_that_is_worse_than_chance():
+    assert caption(TEN.assign(t=1 - TEN.s), "roc", models={"old": "s", "new": "t"}) == (
+        RANKS.format("events", "70.8% (old) and 29.2% (new)")
+        + " new: The ranking is worse than chance, so the score may run the wrong way."
     )
 
 
-def test_roc__has_a_sentence_for_each_of_two_models():
-    assert caption(TEN.assign(t=1 - TEN.s), "roc", models={"old": "s", "new": "t"}) == (
-        "old: Picked at random, one of the events outranks one of the rest 70.8% of the time; chance would give 50%. "
-        "new: Picked at random, one of the events outranks one of the rest 29.2% of the time; chance would give 50%."
+def test_roc__of_several_classes():
+    data = {"y": list("aabc"), "pa": [0.8, 0.3, 0.4, 0.1], "pb": [0.1, 0.5, 0.4, 0.1], "pc": [0.1, 0.2, 0.2, 0.8]}
+    scores = {"score": {"a": "pa", "b": "pb", "c": "pc"}}
+    assert next(iter(build(data, "roc", **scores))).caption == RANKS.format("a rows", "75%")
+    assert caption(data, {"roc": {"color": "event"}}, **scores) == (
+        RANKS.format("the class", "75% (a), 66.7% (b) and 100% (c)")
     )
 
 
@@ -122,7 +153,23 @@ EACH_DIRECTION = pytest.mark.parametrize(("spec", "cut"), [({}, "55% or more"), 
 @EACH_DIRECTION
 def test_ks(spec, cut):
     assert caption(TEN, "ks", **spec) == (
-        f"Scores of {cut} take in 75% of events and 33.3% of the rest, the widest gap at any score."
+        f"The gap is widest at a score of {cut.split()[0]}. Scores of {cut} take in 75% of events, against 33.3% of "
+        "the rest."
+    )
+
+
+def test_ks__worse_than_chance():
+    assert caption(UPSIDE_DOWN, "ks") == (
+        "The gap is widest at a score of 55%, and runs the wrong way. Scores of 55% or more take in 25% of events, "
+        "against 66.7% of the rest."
+    )
+
+
+@pytest.mark.parametrize("diagnostic", ["ks", "sensitivity_specificity"])
+@pytest.mark.parametrize("scores", [(0.3, 0.3), (0.3, 0.6)])
+def test_ks__of_zero(diagnostic, scores):
+    assert caption(grouped(*(("", 10, 2, score) for score in scores)), diagnostic, **NOUNS) == (
+        "Every threshold selects the same share of defaults as of the rest, so none beats chance."
     )
 
 
@@ -130,7 +177,15 @@ def test_ks(spec, cut):
 @pytest.mark.parametrize("x", ["specificity", "threshold"])
 def test_sensitivity_specificity(x, spec, cut):
     assert caption(TEN, {"sensitivity_specificity": {"x": x}}, **spec) == (
-        f"Selecting scores of {cut} catches 75% of events and leaves 66.7% of the rest alone."
+        f"Selecting scores of {cut} beats chance by the most: it catches 75% of events and leaves 66.7% of the rest "
+        "alone."
+    )
+
+
+def test_sensitivity_specificity__worse_than_chance():
+    assert caption(UPSIDE_DOWN, "sensitivity_specificity") == (
+        "Selecting scores of 55% or more falls furthest short of chance: it catches 25% of events and leaves 33.3% of "
+        "the rest alone."
     )
 
 
@@ -142,33 +197,47 @@ def test_thresholds(spec, cut):
     )
 
 
-def test_precision_recall():
-    assert caption(TEN, "precision_recall", **NOUNS) == (
-        "When 50% of defaults are caught, 66.7% of the selected loans are defaults, against 40% overall."
+@pytest.mark.parametrize(
+    ("data", "spec", "cut", "noun", "precision", "rate"),
+    [
+        (TEN, {}, "75% or more", "loans", "66.7%", "40%"),
+        (TEN, REVERSED, "250 or less", "loans", "66.7%", "40%"),
+        # No cut catches exactly half of three events.
+        (TEN[:6], {}, "75% or more", "loans", "66.7%", "50%"),
+        # The first five rows weigh 10, and hold 5 of the events' weight of 7.
+        (TEN, {"weight": "w"}, "55% or more", "loans (by w)", "50%", "35%"),
+    ],
+)
+def test_precision_recall(data, spec, cut, noun, precision, rate):
+    assert caption(data, "precision_recall", **spec, **NOUNS) == (
+        f"Catching at least half of all defaults means selecting scores of {cut}. Of the {noun} so selected, "
+        f"{precision} are defaults, where chance would give {rate}."
     )
 
 
-def test_precision_recall__where_no_cut_catches_exactly_half():
-    assert caption(TEN[:6], "precision_recall") == (
-        "When 66.7% of events are caught, 66.7% of the selected rows are events, against 50% overall."
+def top(selected, captured, lift, end="highest"):
+    return (
+        f"Selecting the {selected} with the {end} scores captures {captured}. "
+        f"That is {lift} times what chance would give."
     )
 
 
 TOP_OF_A_BINARY_OUTCOME = [
-    (TEN, {}, "The top 10% of rows hold 25% of all events, 2.5 times what chance would give."),
-    (TEN, REVERSED | NOUNS, "The top 10% of loans hold 25% of all defaults, 2.5 times what chance would give."),
+    (TEN, {}, top("10% of rows", "25% of all events", "2.5")),
+    (TEN, REVERSED | NOUNS, top("10% of loans", "25% of all defaults", "2.5", "lowest")),
     # A tenth of eight rows is rounded up to one.
-    (TEN[:8], {}, "The top 12.5% of rows hold 25% of all events, 2 times what chance would give."),
+    (TEN[:8], {}, top("12.5% of rows", "25% of all events", "2")),
     # The first row and a third of the second hold 1 of the events' weight of 7.
-    (TEN, {"weight": "w"}, "The top 10% of rows (by w) hold 14.3% of all events, 1.43 times what chance would give."),
+    (TEN, {"weight": "w"}, top("10% of rows (by w)", "14.3% of all events", "1.43")),
+    (UPSIDE_DOWN, {}, top("10% of rows", "0% of all events", "0")),
 ]
 EACH_TOP = pytest.mark.parametrize(
     ("data", "spec", "expected"),
     [
         *TOP_OF_A_BINARY_OUTCOME,
-        (AMOUNTS, COST, "The top 25% of rows hold 60% of all cost, 2.4 times what chance would give."),
+        (AMOUNTS, COST, top("25% of rows", "60% of total cost", "2.4")),
         # Half a year of the last row's two holds 1.25 of the 8 claims.
-        (CLAIMS, PER_YEAR, "The top 10% of exposure hold 15.6% of all claims, 1.56 times what chance would give."),
+        (CLAIMS, PER_YEAR, top("10% of exposure", "15.6% of total claims", "1.56")),
     ],
 )
 
@@ -189,9 +258,7 @@ def test_lift_table(data, spec, expected):
 
 
 def test_lift_table__speaks_of_its_own_first_group():
-    assert caption(TEN, {"lift_table": {"groups": 2}}) == (
-        "The top 50% of rows hold 75% of all events, 1.5 times what chance would give."
-    )
+    assert caption(TEN, {"lift_table": {"groups": 2}}) == top("50% of rows", "75% of all events", "1.5")
 
 
 @pytest.mark.parametrize("overlay", ["lift", "capture"])
@@ -210,16 +277,19 @@ def test_smear__gives_the_curve_at_the_5th_and_95th_percentiles():
 
 
 @pytest.mark.parametrize(
-    ("data", "spec", "expected"),
+    ("data", "spec", "half", "share"),
     [
-        (TEN, {}, "The half of rows with the lowest predictions holds 25% of all events."),
-        (AMOUNTS, COST, "The half of rows with the lowest predictions holds 10% of all cost."),
+        (TEN, {}, "rows with the lowest", "25% of all events"),
+        (TEN, REVERSED, "rows with the highest", "25% of all events"),
+        (AMOUNTS, COST, "rows with the lowest", "10% of total cost"),
         # The first two rows and half of the third hold 2 of the 8 claims.
-        (CLAIMS, PER_YEAR, "The half of exposure with the lowest predictions holds 25% of all claims."),
+        (CLAIMS, PER_YEAR, "exposure with the lowest", "25% of total claims"),
     ],
 )
-def test_lorenz(data, spec, expected):
-    assert caption(data, "lorenz", **spec) == expected
+def test_lorenz(data, spec, half, share):
+    assert caption(data, "lorenz", **spec) == (
+        f"The half of {half} scores accounts for {share}, where chance would give 50%."
+    )
 
 
 def test_calibration():
@@ -281,32 +351,103 @@ def test_trend__takes_the_shortest_period_that_gives_at_most_60_points(days, per
     )
 
 
+BEST = "Selecting scores of {}, which is {}, gains the most: {}. Selecting all {}."
+
+
 @pytest.mark.parametrize(
-    ("spec", "cost", "expected"),
+    ("data", "spec", "cost", "expected"),
     [
-        ({}, 3, "Selecting the top 80% of rows gains most: 16, against 10 from selecting all."),
-        ({}, 11, "Selecting the top 0% of rows gains most: 0, against -70 from selecting all."),
+        (TEN, {}, 3, BEST.format("25% or more", "80% of rows", 16, "gains 10")),
+        (TEN, REVERSED, 3, BEST.format("750 or less", "80% of rows", 16, "gains 10")),
+        (TEN, {}, 4, BEST.format("55% or more", "50% of rows", 10, "breaks even")),
+        (TEN, {}, 9, BEST.format("95% or more", "10% of rows", 1, "loses 50")),
         # The first eight rows weigh 16, of which 7 is events.
-        ({"weight": "w"}, 3, "Selecting the top 80% of rows (by w) gains most: 22, against 10 from selecting all."),
+        (TEN, {"weight": "w"}, 3, BEST.format("25% or more", "80% of rows (by w)", 22, "gains 10")),
+        # From the top, the rows gain 50 - 24, 20 - 12, 0 - 12 and 10 - 12.
+        (CLAIMS, PER_YEAR, 12, BEST.format("1.5 or more", "60% of exposure", 34, "gains 20")),
+        (TEN, {}, 11, "Every threshold makes a loss, so it is best to select nothing. Selecting all loses 70."),
+        (TEN, {}, 10, "No threshold gains more than selecting nothing. Selecting all loses 60."),
+        (TEN[:8], {}, 1, "Selecting all rows gains the most, 32, so at these prices the score adds nothing."),
     ],
 )
-def test_profit(spec, cost, expected):
-    assert caption(TEN, {"profit": {"value": 10, "cost": cost}}, **spec) == expected
+def test_profit(data, spec, cost, expected):
+    assert caption(data, {"profit": {"value": 10, "cost": cost}}, **spec) == expected
 
 
-def test_residuals():
-    # The errors are 5, 15, 5 and 15.
-    assert caption(AMOUNTS, "residuals", **COST) == (
-        "The prediction misses the actual cost by 10 on average, where the mean is 25."
+def test_profit__prices_an_amount_and_an_exposure_by_the_unit():
+    (result,) = build(CLAIMS, {"profit": {"value": 10, "cost": 3}}, **PER_YEAR)
+    assert result._item.figure.heading.subtitle == (
+        "Value 10 for each unit of claims found; cost 3 for each unit of exposure selected"
     )
 
 
-def test_double_lift():
-    # Each row is a group. The new model misses by 1, 14, 1 and 1; the old by 5, 15, 5 and 0.
-    data = AMOUNTS.assign(old=[5, 15, 25, 60], new=[9, 14, 29, 61])
-    assert caption(data, {"double_lift": {"groups": 4}}, models={"old": "old", "new": "new"}, **COST) == (
-        "new is closer to the actual cost than old in 3 of 4 groups."
+@pytest.mark.parametrize(
+    ("data", "at", "expected"),
+    [
+        (TEN, 0.99, "Selecting scores of 99% or more takes in nothing, so it misses all defaults."),
+        (TEN, 0.01, "Selecting scores of 1% or more takes in everything: all defaults, and all the rest."),
+        (TEN.assign(y=0), 0.7, "There are no defaults here. Selecting scores of 70% or more takes in 30% of loans."),
+        (TEN.assign(y=1), 0.7, "There are only defaults here. Selecting scores of 70% or more catches 30% of them."),
+    ],
+)
+def test_confusion(data, at, expected):
+    assert caption(data, {"confusion": {"at": at}}, outcome={"column": "y", "positive": 1}, **NOUNS) == expected
+
+
+@pytest.mark.parametrize(
+    ("actual", "likeliest", "right", "worst"),
+    [
+        ("aabbcc", "aabbcc", "100%", ""),
+        ("aabbcc", "aabacb", "66.7%", " The share of mistakes is highest for b and c, at 50%."),
+        ("aabbcd", "aabbcc", "83.3%", " The share of mistakes is highest for classes with no score, at 100%."),
+    ],
+)
+def test_confusion__of_several_classes(actual, likeliest, right, worst):
+    data = {"y": list(actual)} | {name: [0.6 if own == name else 0.2 for own in likeliest] for name in "abc"}
+    assert caption(data, "confusion", score={name: name for name in "abc"}) == (
+        f"The class that the model finds likeliest is the right one for {right} of rows.{worst}"
     )
+
+
+# The errors are 5, -15, 5 and 15.
+OFF_BY_TEN = "On average the prediction is off by 10. For scale, the actual mean of cost is 25."
+
+
+@pytest.mark.parametrize("groups", [1, 20])
+def test_residuals__where_no_group_is_the_widest(groups):
+    assert caption(AMOUNTS, {"residuals": {"groups": groups}}, **COST) == OFF_BY_TEN
+
+
+def test_residuals__names_where_the_errors_spread_most():
+    assert caption(AMOUNTS, {"residuals": {"groups": 2}}, **COST) == (
+        f"{OFF_BY_TEN} The errors spread most at predictions of about 10, where the middle 80% of them run from -15 "
+        "to 5."
+    )
+
+
+def test_scatter__with_exposure():
+    # The rates are 1, 0, 2 and 2.5, and miss by 0.5, 1, 0.5 and, for two years, 0.5.
+    assert caption(CLAIMS, "scatter", **PER_YEAR) == (
+        "On average the prediction is off by 0.6. For scale, the actual rate of claims is 1.6."
+    )
+
+
+@pytest.mark.parametrize(
+    ("new", "groups", "finding"),
+    [
+        # Each row is a group. The costs are 10, 0, 30 and 60, which the old model misses by 5, 15, 5 and 15.
+        ([9, 14, 29, 61], 4, "new is closer than old in every group"),
+        ([9, 14, 29, 40], 4, "new is closer in 3 of 4 groups and old in 1"),
+        ([1, 16, 29, 40], 4, "old is closer in 3 of 4 groups and new in 1"),
+        ([9, 14, 35, 40], 4, "new is closer in 2 of 4 groups, old in 1 and they tie in 1"),
+        ([9, 14, 35, 61], 4, "new is closer in 3 of 4 groups, old in none and they tie in 1"),
+        ([5, 15, 25, 45], 4, "new and old are equally close in every group"),
+        ([9, 14, 29, 47], 1, "new is closer than old in the only group"),
+    ],
+)
+def test_double_lift(new, groups, finding):
+    found = caption(AMOUNTS.assign(t=new), {"double_lift": {"groups": groups}}, models={"old": "s", "new": "t"}, **COST)
+    assert found == f"Compared with the actual mean of cost, {finding}."
 
 
 def population(name, high):
@@ -351,6 +492,9 @@ def test_weak_spots(events, finding):
     assert caption(data, {"weak_spots": {"by": "g"}}) == f"Of 3 segments searched, {finding}."
 
 
+TOP_HALF = "Among the 50% of rows with the highest scores"
+
+
 def effect(data, model, feature, outcome="y", **options):
     """The caption of `marginal`, whose top band is the upper half of the scores."""
     diagnostic = {"marginal": {"features": feature, "breaks": [0.5], **options}}
@@ -365,7 +509,7 @@ def test_marginal__of_a_number():
     # The top band has x from 51 to 100. The two boxes run through its lower and its upper 25 values.
     data = pd.DataFrame({"x": np.arange(1, 101), "f": "a", "y": [0, 1] * 50})
     assert effect(data, lambda d: d.x / 200, "x", boxes=2, range=[0, 1]) == (
-        "Among the top-scored rows, changing x from 63 to 88 moves the typical score from 31.5% to 44%."
+        f"{TOP_HALF}, changing x from 63 to 88 moves the typical score from 31.5% to 44%."
     )
 
 
@@ -375,7 +519,7 @@ def test_marginal__of_levels_names_the_lowest_and_the_highest():
         return 10 * d.x + d.f.map({"a": 2, "b": 3, "c": 1}).astype(float)
 
     assert effect(GRID.assign(cost=GRID.x * 9.5), model, "f", outcome="cost") == (
-        "Among the top-scored rows, changing f from c to b moves the typical score from 81 to 83."
+        f"{TOP_HALF}, changing f from c to b moves the typical score from 81 to 83."
     )
 
 
@@ -383,18 +527,18 @@ def test_marginal__of_a_feature_that_hardly_matters():
     def model(d):
         return d.x / 20 + (d.f == "b") * 1e-13
 
-    assert effect(GRID, model, "f") == "Among the top-scored rows, changing f leaves the typical score at 40%."
+    assert effect(GRID, model, "f") == f"{TOP_HALF}, changing f leaves the typical score at 40%."
 
 
 def test_marginal__of_a_single_level():
     assert effect(GRID.assign(f="a"), lambda d: d.x / 20, "f") == (
-        "Among the top-scored rows, f is nearly always a, so the sweep hardly changes it."
+        f"{TOP_HALF}, f is nearly always a, so the figure cannot show its effect."
     )
 
 
 def test_marginal__of_one_box_claims_no_effect_and_no_lack_of_one():
     assert effect(GRID, lambda d: d.x / 20, "f", max_levels=1) == (
-        "Among the top-scored rows, setting f to a gives a typical score of 40%."
+        f"{TOP_HALF}, setting f to a gives a typical score of 40%."
     )
 
 
@@ -406,20 +550,36 @@ def test_marginal__of_a_response_that_ends_where_it_began():
         return np.select([d.x <= 50, d.x.between(71, 80)], [0.1, 0.9], 0.6)
 
     assert effect(data, model, "x", boxes=5, range=[0, 1]) == (
-        "Among the top-scored rows, changing x from 55.5 to 75.5 moves the typical score from 60% to 90%."
+        f"{TOP_HALF}, changing x from 55.5 to 75.5 moves the typical score from 60% to 90%."
     )
 
 
 def test_marginal__of_a_feature_that_the_model_ignores():
-    assert effect(GRID, lambda d: d.x / 20, "f") == (
-        "Among the top-scored rows, changing f leaves the typical score at 40%."
-    )
+    assert effect(GRID, lambda d: d.x / 20, "f") == (f"{TOP_HALF}, changing f leaves the typical score at 40%.")
 
 
 def test_marginal__of_a_feature_that_hardly_varies():
     data = pd.DataFrame({"x": [0] * 488 + list(range(1, 13)), "f": np.linspace(-1, 1, 500), "y": [0, 1] * 250})
     assert effect(data, lambda d: expit(d.f + d.x / 10), "x") == (
-        "Among the top-scored rows, x is nearly always 0, so the sweep hardly changes it."
+        f"{TOP_HALF}, x is nearly always 0, so the figure cannot show its effect."
+    )
+
+
+def test_marginal__of_a_reversed_score():
+    diagnostic = {"marginal": {"features": "f", "breaks": [0.8]}}
+    assert caption(GRID, diagnostic, model=lambda d: 100 * d.x, features=["x", "f"], score=None, reversed=True) == (
+        "Among the 20% of rows with the lowest scores, changing f leaves the typical score at 150."
+    )
+
+
+def test_marginal__of_a_single_band():
+    assert effect(GRID, lambda d: 0 * d.x + 0.4, "f") == "Among all rows, changing f leaves the typical score at 40%."
+
+
+def test_marginal__of_a_feature_that_the_top_band_lacks():
+    data = GRID.assign(x=GRID.x.where(GRID.x <= 5))
+    assert effect(data, lambda d: 0.2 + 0.4 * d.x.isna(), "x", **{"as": "continuous"}) == (
+        "Among the 50% of rows in band 2 of 2, changing x leaves the typical score at 20%."
     )
 
 

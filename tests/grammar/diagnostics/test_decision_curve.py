@@ -137,7 +137,7 @@ def test_a_curve_that_crosses_many_times_still_takes_few_words(ahead, where):
     assert ranges(np.arange(1, 11) / 100, np.array([mark == "+" for mark in ahead])) == where
 
 
-@pytest.mark.parametrize(("others", "verdict"), [(4, "about as well as"), (6, BETTER)])
+@pytest.mark.parametrize(("others", "verdict"), [(9, "about as well as"), (11, BETTER)])
 def test_a_gap_too_small_to_see_is_a_tie(others, verdict):
     # At 50%, each of the others that is spared adds 0.1% of the events.
     data = rows((1100, 1000, 0.9), (others, 0, 0.1))
