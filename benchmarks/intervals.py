@@ -91,7 +91,7 @@ def coverage(kind, seed):
 
 
 def search(kind, seed):
-    """Whether `weak_spots` flags a calibrated model, and whether it names the level that is planted in the same rows."""
+    """Whether `weak_spots` flags a calibrated model, and whether it names a level planted in the same rows."""
     data, keys = KINDS[kind](np.random.default_rng(seed))
     data["planted"] = data.s * np.where(data.a == PLANTED_LEVEL, PLANTED_SCORE, 1)
     by = [name for name in ("a", "b", "x", "month") if name in data]

@@ -1,7 +1,7 @@
 """Makes the examples' data and model: `python specs/make_data.py`, with the `models` extra installed.
 
-The leads, mortgages, loan-months and motor policies are synthetic. The others are real data that plotnine and statsmodels ship,
-scored here by models that never saw the rows they score.
+The leads, mortgages, loan-months and motor policies are synthetic. The others are real data that plotnine and
+statsmodels ship, scored here by models that never saw the rows they score.
 """
 
 from pathlib import Path

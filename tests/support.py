@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
+from scipy.special import expit, ndtr
 
 import modelgram as mg
 
@@ -93,6 +93,23 @@ def refusal(data, *diagnostics, **spec):
     with pytest.raises(mg.SpecError) as caught:
         build(data, *diagnostics, **spec)
     return str(caught.value)
+
+
+def effective_size(y, s, w=1):
+    """The rows that a rate is worth, with 30 or more of each class: p (1 - p) over the variance from its gaps."""
+    y, s, w = np.broadcast_arrays(y, s, w)
+    rate = np.average(y, weights=w)
+    gaps = w * (y - s * rate / np.average(s, weights=w))
+    return rate * (1 - rate) * w.sum() ** 2 / (gaps**2).sum()
+
+
+def loan_months(count=150, months=8, seed=0):
+    """Synthetic rows like those of `loans`, in which a loan keeps its region and most of its luck."""
+    random = np.random.default_rng(seed + 1_000_000)
+    loan = np.repeat(np.arange(count), random.integers(1, 2 * months, count))
+    rows = loans(len(loan), seed).assign(loan=loan, month=lambda d: d.groupby("loan").cumcount())
+    luck = ndtr(0.8 * random.normal(size=count)[loan] + 0.6 * random.normal(size=len(loan)))
+    return rows.assign(y=(luck < rows.s).astype(int), region=rows.region.to_numpy()[loan])
 
 
 def close(expected, tolerance=1e-9):

@@ -6,7 +6,7 @@ from typing import Literal
 from ..errors import Location, Problems, SpecError, choices, quoted
 from ..results import Limit, Metric, Slice, Verdict
 from ..spec.root import Check
-from ..stats.metrics import ADDED_WITH_INTERVAL, WITH_INTERVAL, estimate, metric_names
+from ..stats.metrics import ADDED_WITH_INTERVAL, METRICS, WITH_INTERVAL, estimate, metric_names
 from ..study.group import Group
 from ..study.split import Splitter
 from ..study.study import Study
@@ -43,6 +43,8 @@ def rules(splitter: Splitter, planned: list[Planned], problems: Problems) -> lis
 
 
 def _refuse_unknown(check: Check, metrics: list[str], study: Study, at: Location) -> None:
+    if check.metric not in metrics and check.metric in METRICS and (why := study.outcome.why_not("an outcome")):
+        raise SpecError(f"{quoted(check.metric)} cannot be checked: {why}.", *at, "metric")
     if check.metric not in metrics:
         raise SpecError(
             f"this report has no metric {quoted(check.metric)}. {choices(check.metric, metrics, 'It has')} "

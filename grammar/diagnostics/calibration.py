@@ -21,8 +21,8 @@ class Calibration(Diagnostic, SmoothOptions):
         return [
             {
                 "title": "Calibration curve",
-                "caption": "For every 100 {events_noun} predicted, {per_hundred} happened. Score by score, the actual {measure} is "
-                "{ici_points} from the predicted one on average.",
+                "caption": "For every 100 {events_noun} predicted, {per_hundred} happened. Score by score, the "
+                "prediction is off by an average of {ici_points} in every 100 {rows_noun}.",
                 "table": curve,
                 "labels": {
                     "subtitle": "Slope {slope_words}; intercept {intercept_words}",

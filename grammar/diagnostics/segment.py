@@ -33,10 +33,12 @@ class Segment(Diagnostic, SegmentOptions):
             "id": field,
             "title": "Predicted and actual, by {field}",
             "caption": "{clearest}{Agreement}{luck}.",
+            # Each model has intervals of its own, since they rest on its gaps.
+            **facet_by_model(study),
         }
         if self.layout == "rows" and self.facet and not study.fields[field].key.text:
             # Each group may cut a number at places of its own.
-            recipe["facet"] = {"scales": "free_levels"}
+            recipe["facet"] = recipe.get("facet", {}) | {"scales": "free_levels"}
         if self.layout == "rows":
             return recipe | {
                 "labels": {"subtitle": OVERALL, "x": "{Measure}"},
@@ -49,4 +51,4 @@ class Segment(Diagnostic, SegmentOptions):
             layer(stat, "text", place | {"label": "label"}, repel=True, size=3.1),
         ]
         labels = {"subtitle": OVERALL, "footnote": "{labelling}"}
-        return recipe | {"labels": labels, "layers": layers} | facet_by_model(study)
+        return recipe | {"labels": labels, "layers": layers}

@@ -16,5 +16,8 @@ class Summary(Diagnostic):
         if study.outcome.why_not("an outcome"):
             caption = "Over {n} {rows_noun}, the mean score is {score_mean}."
         elif study.calibrated:
-            caption = "Over {n} {rows_noun}, the actual {average} is {outcome_mean}, against {score_mean} predicted. The gap is {bias}."
+            caption = (
+                "Over {n} {rows_noun}, the actual {average} is {outcome_mean}, against {score_mean} predicted. "
+                "The gap is {bias}."
+            )
         return [{"title": "Summary", "caption": caption, "layers": [{"stat": "metrics", "geom": "table"}]}]

@@ -10,7 +10,7 @@ from ..stats.periods import PeriodsStat, TrendOptions
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import BY_MODEL, layer, model_line, neutral_line
+from .parts import BY_MODEL, facet_by_model, layer, model_line, neutral_line
 
 _BAND = {"x": "position", "ymin": "low", "ymax": "high"}
 
@@ -25,10 +25,10 @@ class Trend(Diagnostic, TrendOptions):
 
     def recipes(self, study: Study) -> list[Recipe]:
         stats = [self.stat(PeriodsStat, by=field) for field in self.by]
-        return [_of_metric(stat, self.metric, study) if self.metric else _of_means(stat) for stat in stats]
+        return [_of_metric(stat, self.metric, study) if self.metric else _of_means(stat, study) for stat in stats]
 
 
-def _of_means(stat: PeriodsStat) -> Recipe:
+def _of_means(stat: PeriodsStat, study: Study) -> Recipe:
     actual = {"x": "position", "y": "outcome_mean", "color": "actual"}
     predicted = {"x": "position", "y": "score_mean", "color": "predicted"}
     return {
@@ -43,6 +43,8 @@ def _of_means(stat: PeriodsStat) -> Recipe:
             layer(stat, "line", predicted, linewidth=0.8),
             layer(stat, "point", predicted, size=1),
         ],
+        # Each model has a band of its own, since it rests on its gaps.
+        **facet_by_model(study),
     }
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from ..common.tables import Array, Table, ratio
-from ..common.words import percent, series
+from ..common.words import percent
 from ..spec.options import Numbers
 from ..study import parts
 from ..study.cuts import written
@@ -13,6 +13,7 @@ from ..study.parts import Cell
 from ..study.variance import Means
 from .base import Col, Stat, StatResult
 from .curves import BUCKET_NOTE, RATES, entries_at, selection
+from .phrases import events_noun, or_beyond, share_noun
 
 _CAUGHT, _FALSE_ALARM, _MISSED, _SPARED = (True, True), (True, False), (False, True), (False, False)
 _CELLS: dict[str, tuple[str, Cell, Cell]] = {
@@ -74,19 +75,17 @@ def _in_words(group: Group, table: Table) -> str:
     """Of many thresholds, only the first and the last."""
     count, style = len(table["threshold"]), group.model.format
     shown = written(table["threshold"], 12, "comma" if style == "number" else style)
-    rows, beyond = group.study.spec.nouns.rows, "or less" if group.model.reversed else "or more"
-    of_rows = f"of {rows}, by weight," if group.outcome.weighted else f"of {rows}"
-    events = group.outcome.words(group.target, several=len(group.study.targets) > 1)["events_noun"]
+    rows, events = share_noun(group), events_noun(group)
     sentences = []
     for row in range(count) if count <= _MOST_IN_WORDS else (0, count - 1):
         selected, recall, precision = (table[name][row] for name in ("selected", "recall", "precision"))
-        opening = f"Scores of {shown[row]} {beyond}"
+        opening = f"Scores of {shown[row]} {or_beyond(group)}"
         if not selected:
-            sentences.append(f"{opening} select no {rows}.")
+            sentences.append(f"{opening} select no {group.study.spec.nouns.rows}.")
         elif np.isnan(recall):
-            sentences.append(f"{opening} select {percent(selected)} {of_rows} and there are no {events} to catch.")
+            sentences.append(f"{opening} select {percent(selected)} of {rows}, and there are no {events} to catch.")
         else:
-            found = series([f"select {percent(selected)} {of_rows}", f"catch {percent(recall)} of {events}"])
+            found = f"select {percent(selected)} of {rows} and catch {percent(recall)} of {events}"
             sentences.append(f"{opening} {found}; {percent(precision)} of those selected are {events}.")
     if count > _MOST_IN_WORDS:
         sentences.append(f"The table has all {count} thresholds.")

@@ -1,5 +1,6 @@
 """The event rate as a smooth function of the score, with its band."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..study.parts import Entries
 from ..study.tally import Tally
 from ..study.variance import Means, of_estimate
 from .base import Undefined
-from .logistic import Fit, Spline, expit, logit, penalised
+from .logistic import Regression, Spline, expit, logit, penalised
 
 _BINS = 600
 _KNOTS = 30
@@ -21,6 +22,7 @@ _BANDS = 20
 """Clusters make a curve wander over stretches of the score about as long as one of so many."""
 _CLOSEST_KNOTS = 2e-3
 """As a share of their range."""
+_CLUSTERS_AT_ONCE = 5000
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class EventCurve:
     """Runs of the ranking."""
     scale: _Scale
     spline: Spline
-    fit: Fit
+    fit: Regression
     penalty: Array
     information: float
     """The independent rows that a unit of weight is worth."""
@@ -66,16 +68,15 @@ class EventCurve:
         odds = drawn @ self.fit.coefficients
         return expit(odds - margin), expit(odds + margin)
 
-    def _by_cluster(self, rows: Entries, design: Array, p: Array, response: Array) -> Array:
-        """Not each cluster's influence at each point, but a small matrix with the same sums of squares."""
+    def _by_cluster(self, rows: Entries, design: Array, p: Array, response: Array) -> Iterator[Array]:
+        """Each cluster's influence on the curve at each point."""
         from scipy.sparse import csr_array
 
         sign = 1 if self.group.model.reversed else -1
         place = np.minimum(np.searchsorted(sign * self.bins.key, sign * rows.keys[0]), len(p) - 1)
         gaps = csr_array((rows.sums["wy"] - rows.sums["w"] * p[place], (rows.cluster, place)), (rows.count, len(p)))
-        pieces = (gaps[start : start + 100_000] @ design for start in range(0, rows.count, 100_000))
-        values, vectors = np.linalg.eigh(sum(piece.T @ piece for piece in pieces))
-        return np.asarray((vectors * np.sqrt(np.maximum(values, 0))).T @ response * self.information)
+        for start in range(0, rows.count, _CLUSTERS_AT_ONCE):
+            yield (gaps[start : start + _CLUSTERS_AT_ONCE] @ design) @ (response * self.information)
 
 
 @per_group

@@ -22,7 +22,7 @@ def logit(p: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Fit:
+class Regression:
     coefficients: Array
     loss: float
     """Minus the log-likelihood, with the penalty."""
@@ -37,7 +37,7 @@ def logistic(
     offset: Array | float = 0,
     penalty: Array | None = None,
     start: Array | None = None,
-) -> Fit | None:
+) -> Regression | None:
     """By Newton's method with step halving. None where the likelihood has no maximum."""
     beta = np.zeros(design.shape[1]) if start is None else start
     prior = np.zeros((len(beta), len(beta))) if penalty is None else penalty
@@ -55,7 +55,7 @@ def logistic(
         except np.linalg.LinAlgError:
             return None
         if np.abs(step).max() < 1e-7:
-            return Fit(beta + step, current, curvature)
+            return Regression(beta + step, current, curvature)
         while not (trial := loss(beta + step)) <= current + 1e-14 * abs(current) and np.abs(step).max() > 1e-9:
             if not np.isfinite(step).all():
                 return None
@@ -104,7 +104,7 @@ class Spline:
         return np.asarray(curve + slope * (x - inside)[:, None])
 
 
-def penalised(spline: Spline, design: Array, w: Array, wy: Array) -> tuple[Fit, Array] | None:
+def penalised(spline: Spline, design: Array, w: Array, wy: Array) -> tuple[Regression, Array] | None:
     """The fit at the smoothness with the highest marginal likelihood, by Laplace's method; and its penalty."""
     bends = design.shape[1] - 2
     rate = wy.sum() / w.sum()
@@ -112,14 +112,14 @@ def penalised(spline: Spline, design: Array, w: Array, wy: Array) -> tuple[Fit, 
     centred = spline.at_knots - spline.at_knots.mean(axis=0)
     ridge = _RIDGE * centred.T @ centred / len(centred)
 
-    def fitted(log_smoothness: float, start: Array) -> tuple[float, Fit, Array] | None:
+    def fitted(log_smoothness: float, start: Array) -> tuple[float, Regression, Array] | None:
         penalty = ridge + np.diag([0, 0, *np.full(bends, scale * np.exp(log_smoothness))])
         if fit := logistic(design, w, wy, penalty=penalty, start=start):
             evidence = np.linalg.slogdet(fit.curvature)[1] - np.linalg.slogdet(penalty[1:, 1:])[1]
             return fit.loss + evidence / 2, fit, penalty
         return None
 
-    tried: list[tuple[float, Fit, Array]] = []
+    tried: list[tuple[float, Regression, Array]] = []
     start = np.append(logit(np.array([rate])), np.zeros(bends + 1))
     for log_smoothness in _LOG_SMOOTHNESS:
         if not (found := fitted(log_smoothness, start)):

@@ -128,4 +128,5 @@ class Agreement:
         score = parts.whole(self._group).tally.score_mean[0]
         if not (score < low - 1e-12 * abs(score) or score > high + 1e-12 * abs(score)):
             return ""
-        return f". Taken together, though, the predictions are too {'low' if score < low else 'high'} for chance to explain"
+        side = "low" if score < low else "high"
+        return f". Taken together, though, the predictions are too {side} for chance to explain"

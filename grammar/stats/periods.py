@@ -22,6 +22,7 @@ from .metrics import METRICS, WITHOUT_OUTCOMES, require_metric
 
 _MOST_POINTS = 60
 _PERIODS: tuple[Period, ...] = ("day", "week", "month", "quarter", "year")
+_PLACES = {"day": "on", "week": "in the week of"}
 
 
 class TrendOptions(PoolOptions):
@@ -81,8 +82,8 @@ class PeriodsStat(Stat, TrendOptions):
         field = segments.field
         position, drawn = _positions(group, segments, period)
         values: dict[str, object] = {"field": field.label, "period_length": period}
-        labels = [label if period else f"{field.label} {label}" for label in segments.labels]
         if self.metric:
+            labels = [label if period else f"{field.label} {label}" for label in segments.labels]
             table, notes = metric_table(dict(zip(segments.labels, self.row_groups(group), strict=True)), self.metric)
             values["span"] = span(
                 table[self.metric][drawn], [labels[row] for row in drawn], format_of(group, METRICS[self.metric])
@@ -90,8 +91,9 @@ class PeriodsStat(Stat, TrendOptions):
         else:
             means = Means(parts.by_segment(group, lambda own: self._cut(own)[0]))
             table, notes = table_of_means(means)
-            place = "in" if period else "at"
-            values |= Agreement(means, table, drawn).values(period or "group", lambda row: f"{place} {labels[row]}")
+            place = _PLACES.get(period, "in") if period else f"where {field.label} is"
+            agreement = Agreement(means, table, drawn)
+            values |= agreement.values(period or "group", lambda row: f"{place} {segments.labels[row]}")
         if segments.other >= 0:
             notes.append("The pooled levels are in the table, and not in the figure.")
         if segments.missing >= 0:

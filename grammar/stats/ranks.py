@@ -104,10 +104,10 @@ def _paired_gaps(group: Group, own: Array, first: Array) -> tuple[Array, Array]:
     return events - first_events, others - first_others
 
 
-def _influence(group: Group, rows: Entries, event_gaps: Array, other_gaps: Array) -> Array:
+def _influence(group: Group, rows: Entries, event_gaps: Array, other_gaps: Array) -> list[Array]:
     events, others = group.total["wy"][0], (group.total["w"] - group.total["wy"])[0]
     w, wy = rows.sums["w"], rows.sums["wy"]
-    return rows.by_cluster(wy * event_gaps / events + (w - wy) * other_gaps / others)
+    return [rows.by_cluster(wy * event_gaps / events + (w - wy) * other_gaps / others)]
 
 
 def auc_spread(group: Group) -> Spread | None:

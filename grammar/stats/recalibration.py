@@ -13,7 +13,7 @@ from ..study.variance import of_estimate
 from . import ranks
 from .base import Col, Stat, StatResult, Undefined
 from .event_curve import event_curve
-from .logistic import Fit, expit, logistic, logit
+from .logistic import Regression, expit, logistic, logit
 from .smooth import FEWEST_FOR_A_CURVE
 
 _DISTANCES = {
@@ -41,7 +41,7 @@ class RecalibrationStat(Stat):
     } | _DISTANCES
     values = {f"calibration_{name}": col for name, col in columns.items() if name not in _DISTANCES} | _DISTANCES
     values |= {
-        "ici_points": Col("ICI in words, as percentage points", "text"),
+        "ici_points": Col("ICI in percentage points, to two digits"),
         "slope_words": Col("The slope with its interval, in words", "text"),
         "intercept_words": Col("The intercept with its interval, in words", "text"),
     }
@@ -66,7 +66,7 @@ class RecalibrationStat(Stat):
             distances = dict.fromkeys(_DISTANCES)
             notes.append(str(reason))
         if (ici := distances["ici"]) is not None:
-            values["ici_points"] = f"{number(round(100 * ici, 9), 2)} percentage point{'' if 100 * ici == 1 else 's'}"
+            values["ici_points"] = float(f"{round(100 * ici, 9):.2g}")
         table = table_of({name: np.array(value, float) for name, value in (numbers | distances).items()})
         metrics = [slope, intercept, *(Metric(name, value) for name, value in distances.items())]
         return StatResult(table, values | distances, notes, metrics)
@@ -113,7 +113,7 @@ def _design(odds: Array, terms: int) -> Array:
     return np.column_stack([np.ones(len(odds)), odds][:terms])
 
 
-def _last_coefficient(name: str, group: Group, ranking: Tally, fit: Fit, ideal: float) -> Metric:
+def _last_coefficient(name: str, group: Group, ranking: Tally, fit: Regression, ideal: float) -> Metric:
     """With the sandwich's interval; for equal weights, at least the likelihood's, which `glm` gives."""
     terms = len(fit.coefficients)
     response = np.linalg.inv(fit.curvature)[-1]
@@ -124,9 +124,9 @@ def _last_coefficient(name: str, group: Group, ranking: Tally, fit: Fit, ideal: 
         design = _design(odds, terms)
         return expit(design @ fit.coefficients + odds), design @ response * ((scores > 0) & (scores < 1))
 
-    def influence(rows: Entries) -> Array:
+    def influence(rows: Entries) -> list[Array]:
         p, effect = fitted(rows.keys[0])
-        return rows.by_cluster((rows.sums["wy"] - rows.sums["w"] * p) * effect)
+        return [rows.by_cluster((rows.sums["wy"] - rows.sums["w"] * p) * effect)]
 
     variance = 0.0
     for part in ranking.chunks():

@@ -121,7 +121,7 @@ class SegmentsStat(Stat, SegmentOptions):
         labels = texts(level if i in named else "" for i, level in enumerate(segments.labels))
         values = {
             "field": label,
-            **agreement.values("segment", lambda row: f"at {label} {segments.labels[row]}"),
+            **agreement.values("segment", lambda row: f"where {label} is {segments.labels[row]}"),
             "worst": segments.labels[clearest[0]],
             "worst_outcome": outcome[clearest[0]],
             "worst_score": score[clearest[0]],

@@ -36,7 +36,7 @@ class SmoothOptions(Options):
 
 
 class SmoothStat(Stat, SmoothOptions):
-    """The event rate along the score: a penalised spline with its band, or an isotonic fit; for a few scores, points."""
+    """The event rate along the score: a penalised spline with its band, an isotonic fit, or points for few scores."""
 
     name = "smooth"
     needs = ("binary",)
@@ -153,7 +153,9 @@ def _course(group: Group, table: Table) -> str:
     rates = table["outcome_mean"]
 
     def point(row: int) -> str:
-        return f"{percent(float(f'{rates[row]:.2g}') if rates[row] < 0.99 else rates[row])} at a score of {show(table['score'][row], group.model.format)}"
+        # Two digits are as many as a curve is good for, unless they would round it up to certainty.
+        rate = float(f"{rates[row]:.2g}") if rates[row] < 0.99 else rates[row]
+        return f"{percent(rate)} at a score of {show(table['score'][row], group.model.format)}"
 
     text = f"from about {point(0)} to about {point(-1)}"
     ends, turn = rates[[0, -1]], _NOTABLE_TURN * np.ptp(rates)

@@ -81,7 +81,8 @@ class Census:
             remedy = " ".join(self.columns.unmet) or "Loosen it."
             return SpecError(f"`where` leaves none of the {self.rows.read:,} rows. {remedy}", "data", "where")
         return SpecError(
-            f"the outcome {quoted(outcome.name)} is missing in every row. To describe the scores alone, leave `outcome` out.",
+            f"the outcome {quoted(outcome.name)} is missing in every row. To describe the scores alone, leave "
+            "`outcome` out.",
             "outcome",
         )
 

@@ -112,10 +112,13 @@ def advice_on_events(spec: Spec) -> str:
     outcome, cases = quoted(spec.outcome_column), quoted(spec.weight or spec.exposure)
     if spec.weight:
         return (
-            f"{outcome} is taken as a rate of events among {cases} cases, with Poisson intervals. For AUC and exact "
+            f"{outcome} is taken as a rate of events among {cases} cases, with Poisson intervals. For AUC and binomial "
             f"intervals, make the number of events the outcome, and give {cases} as its `out_of`."
         )
-    return f"If each of {cases} has at most one event, give it as the outcome's `out_of`, for AUC and exact intervals."
+    return (
+        f"{outcome} is taken as a count of events among {cases} cases, with Poisson intervals. For AUC and binomial "
+        f"intervals, give {cases} as the outcome's `out_of`."
+    )
 
 
 def refuse_tally_as_weights(study: Study, rows: Relation) -> None:

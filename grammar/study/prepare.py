@@ -24,7 +24,8 @@ from ..spec.root import OutcomeSpec, Spec
 from . import clusters, counts
 from .census import NOT_NAMED, Census, Range
 from .labels import Class, OutcomeValues, as_named, classes_of, events_of
-from .outcomes import Count, Outcome, outcome_of
+from .outcomes import Outcome, outcome_of
+from .outcomes.count import CountAmongCases
 from .score_range import ScoreRange
 from .scores import Entry, Scores
 from .study import ModelFacts, Study
@@ -170,7 +171,7 @@ def _outcome(
     spread = scored.ranges[scored.amount] if scored.amount else Range(0, 1)
     if scored.amount and counts.counts_events(spec, usable, scored.amount):
         notes.append(counts.advice_on_events(spec))
-        return Count(spec, spread)
+        return CountAmongCases(spec, spread)
     return outcome_of(spec, spread, has_labels=bool(events))
 
 

@@ -26,9 +26,8 @@ def named_in(spec: Spec) -> list[Use]:
         if isinstance(value, ColumnName):
             owner = next(values[at[:n]] for n in range(len(at) - 1, -1, -1) if isinstance(values[at[:n]], Options))
             need: Need
-            if at[0] in ("score", "weight", "exposure", "count") or (at[0] == "models" and at[2] == "score"):
-                need = "number"
-            elif at[0] == "outcome" and spec.out_of:
+            is_score = at[0] == "score" or (at[0] == "models" and at[2] == "score")
+            if is_score or at[0] in ("weight", "exposure", "count") or (at[0] == "outcome" and spec.out_of):
                 need = "number"
             elif at[0] == "cluster":
                 need = "lenient"

@@ -5,7 +5,7 @@ each row's influence within its cluster before squaring, and by a floor where to
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -24,6 +24,7 @@ from .tally import Tally
 
 _FEWEST_TO_STAND_ALONE = 5
 """Where every cluster holds an event, so many can speak for themselves, with Student's t."""
+_STEEPEST = 1000
 
 
 class Intervals(NamedTuple):
@@ -60,6 +61,8 @@ class _Way(NamedTuple):
     squares: Array
     """Of each cluster's summed influence."""
     clusters: Tally
+    fourths: Array | None = None
+    """Its fourth powers, where they are known."""
 
 
 def _textbook(ways: list[_Way]) -> Array:
@@ -91,6 +94,9 @@ def _corrected(way: _Way, independent: Array) -> tuple[Array, Array]:
     leverage = apart * second + together * third / second
     concentration = apart**2 * second + 2 * apart * together * third / second + together**2 * fourth / second**2
     count = np.where(clusters["n"] > 1, clusters["n"], np.nan)
+    if way.fourths is not None:
+        # Clusters of one size can still differ greatly in influence. Normal ones give 3 / (G + 2), and stay at G - 1.
+        concentration = np.fmax(concentration, ratio(way.fourths, way.squares**2) - 2 / (count + 2))
     variance = way.squares * np.fmax(ratio(1, 1 - 2 * leverage + second), 1) * (count / count)
     return variance, np.fmin(np.maximum(1 / concentration - 1, 1), count - 1)
 
@@ -112,7 +118,9 @@ def _gaps(group: Group, tally: Tally, scored: bool) -> Gaps:
     if not scored or not group.model.calibrated:
         return Gaps.around_mean(tally)
     if group.outcome.never_negative and group.model.never_negative:
-        return Gaps(tally, np.nan_to_num(ratio(tally["wy"], tally["ws"])))
+        slope = np.nan_to_num(ratio(tally["wy"], tally["ws"]))
+        # A score that is far below an amount's scale would cost the sums about their centre all their digits.
+        return Gaps(tally, np.where((slope < _STEEPEST) | (tally.centre == 0), slope, 0))
     return Gaps(tally, np.ones(len(tally)))
 
 
@@ -313,8 +321,11 @@ def of_mean(group: Group, scored: bool) -> Intervals:
 # Estimates along the score
 
 
-Influence = Callable[[Entries], Array]
-"""Gives, for each cluster, the sum over its rows of their influence on an estimate; or on each of several (across)."""
+Influence = Callable[[Entries], Iterable[Array]]
+"""Gives, for each cluster, the sum of its rows' influence on an estimate, or on each of several (across).
+
+The clusters may come in blocks, so that they need not all be held at once.
+"""
 
 
 @dataclass(frozen=True)
@@ -354,8 +365,11 @@ def of_estimate(group: Group, independent: Array | float, keys: tuple[Key, ...],
     tallies = [way.clusters for way in _of_whole(group, False)._ways]
     ways = []
     for cluster, clusters in zip(_cluster_keys(group), tallies, strict=True):
-        sums = influence(parts_of.entries(group, keys, cluster))
-        ways.append(_Way(np.atleast_1d(np.einsum("i...,i...->...", sums, sums)), clusters))
+        squares, fourths = np.zeros((2, len(variance)))
+        for block in map(np.square, influence(parts_of.entries(group, keys, cluster))):
+            squares += block.sum(axis=0)
+            fourths += np.einsum("i...,i...->...", block, block)
+        ways.append(_Way(squares, clusters, fourths))
     if group.assessment.method == "normal":
         return Spread(variance, [Allowance(ratio(_textbook(ways), variance), sure)])
     clustered, freedom = _sandwich(ways, variance)

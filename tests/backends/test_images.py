@@ -16,6 +16,7 @@ FIGURES = {
     "campaign": "profit thresholds sensitivity_specificity precision_recall decision_curve calibration segment-source",
     "mortgage": "marginal-fico marginal-purpose segment-fico segment-state weak_spots",
     "quarterly": "ks roc trend-originated stability drift",
+    "panel": "decile calibration segment-channel trend-month weak_spots thresholds",
     "motor": "double_lift lorenz",
     "diamonds": "residuals scatter",
     "groups": "distribution calibration-by-group roc-by-purpose heatmap stacked-bars confusion boxes compare-state "

@@ -219,8 +219,15 @@ class TestSeries:
         assert drawn(layer_of(one(plot(line)), "line")).group.nunique() == 1
 
     def test_what_all_models_share_is_drawn_once(self):
-        result = one({"segment": {"by": "region", "layout": "rows"}}, **TWO)
-        assert [len(drawn(layer_of(result, geom))) for geom in ("pointrange", "point")] == [3, 6]
+        actual = {"stat": {"segments": {"by": "region"}}, "geom": "col", "aes": {"x": "segment", "y": "outcome_mean"}}
+        predicted = actual | {"geom": "point", "aes": {"x": "segment", "y": "score_mean", "color": "model"}}
+        result = one({"plot": {"layers": [actual, predicted]}}, **TWO)
+        assert [len(drawn(layer_of(result, geom))) for geom in ("col", "point")] == [3, 6]
+
+    @pytest.mark.parametrize("diagnostic", [{"segment": {"by": "region", "layout": "rows"}}, {"trend": {"by": "k"}}])
+    def test_each_model_is_drawn_beside_its_own_intervals(self, diagnostic):
+        (result,) = build(loans(), diagnostic, **TWO)
+        assert [strip.column for strip in panel(result).facets.wrap] == ["model"]
 
     def test_bars_are_dodged_only_where_they_share_a_place(self):
         by_model, by_own_level = (BARS | {"aes": BARS["aes"] | {"fill": fill}} for fill in ("model", "segment"))

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
-from support import build, close, loans, metrics, refusal, table
+from support import build, close, loan_months, loans, metrics, refusal, table
 
 import modelgram as mg
 from modelgram.grammar import registry
@@ -98,11 +98,12 @@ def tables_of(stats, fields=()):
     ]
 
 
-def assert_group_is_its_rows(split, alone, key):
+def assert_group_is_its_rows(split, alone, key, but=()):
     found = split.table
     own = found[(found[list(key)] == pd.Series(key)).all(axis=1)].drop(columns=list(key)).reset_index(drop=True)
     assert len(alone.table) or alone.id.startswith("response_outliers"), alone.id
-    pd.testing.assert_frame_equal(own, alone.table, check_dtype=False, rtol=1e-7, atol=1e-10, obj=f"{alone.id} {key}")
+    own, expected = (rows.drop(columns=list(but), errors="ignore") for rows in (own, alone.table))
+    pd.testing.assert_frame_equal(own, expected, check_dtype=False, rtol=1e-7, atol=1e-10, obj=f"{alone.id} {key}")
 
 
 def check_groups(data, case, fields, sliced=False, which=slice(None)):
@@ -114,9 +115,11 @@ def check_groups(data, case, fields, sliced=False, which=slice(None)):
     data = data[data.half == "most"] if sliced else data
     groups = list(data.groupby([levels_of(data, field) for field in fields]))
     assert set(split[0].table[fields].itertuples(index=False, name=None)) == {key for key, _ in groups}
+    # An amount's interval has a floor that comes from all the figure's rows.
+    borrowed = ("low", "high") if case == "amounts" else ()
     for key, own in groups[which]:
         for one, alone in zip(split, build(own, *tables_of(stats), **spec), strict=True):
-            assert_group_is_its_rows(one, alone, dict(zip(fields, key, strict=True)))
+            assert_group_is_its_rows(one, alone, dict(zip(fields, key, strict=True)), borrowed)
 
 
 class TestAGroupIsItsRowsAlone:
@@ -142,6 +145,16 @@ class TestAGroupIsItsRowsAlone:
     def test_on_the_route_for_many_distinct_values(self, monkeypatch, case, fields, sliced):
         monkeypatch.setattr("modelgram.grammar.engines.requests._PEEK", 400)
         check_groups(D, case, fields, sliced, slice(None, None, 3))
+
+    @pytest.mark.parametrize(
+        "spec", [{}, {"outcome": "amount", "score": "expected"}, {"cluster": "loan"}, {"cluster": ["loan", "k"]}]
+    )
+    def test_a_small_group_borrows_as_a_segment_does(self, spec):
+        data = loan_months(60).assign(g=lambda d: np.where(d.loan < 8, "small", np.where(d.loan % 2, "odd", "even")))
+        compared = table(data, {"compare": {"by": "g", "metric": "actual_over_expected"}}, **spec)
+        segments = table(data, {"segment": {"by": "g"}}, **spec)
+        expected = segments[["low", "high"]].div(segments.score_mean, axis=0)
+        assert compared[["low", "high"]].to_numpy() == close(expected)
 
     def test_in_buckets_it_stays_within_the_bound(self, monkeypatch):
         data = rows(30_000)

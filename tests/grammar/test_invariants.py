@@ -73,8 +73,11 @@ def test_a_slice_equals_its_rows_alone(case):
 
 @pytest.mark.parametrize("continuous", [False, True])
 def test_whole_weights_act_as_repeated_rows(continuous):
-    # These count rows, test them, or choose a bandwidth by their number.
-    by_rank_or_test = ("summary", "decile", "lift_table", "weak_spots", "distribution", "confusion", "scatter")
+    # These count rows, test them, or choose their smoothness by their number.
+    by_rank_or_test = (
+        *("summary", "decile", "lift_table", "weak_spots", "confusion", "scatter"),
+        *("distribution", "calibration", "smear"),
+    )
     diagnostics = [
         d
         for d in (CONTINUOUS if continuous else BINARY)

@@ -66,8 +66,8 @@ class TestNoInterval:
 
     def test_a_segment_of_one_row(self):
         data = D.assign(region=np.where(ROW == 0, "alone", D.region))
-        result = one({"segment": {"by": "region", "min_rows": 1}}, data, **AMOUNTS)
-        assert drawn(*dotted(result)).x.tolist() == pytest.approx([D.expected[0]])
+        result = one({"segment": {"by": "region", "min_rows": 1}}, data, outcome="x", score="z")
+        assert drawn(*dotted(result)).x.tolist() == pytest.approx([D.z[0]])
 
     def test_a_row_with_no_estimate_gets_no_line(self):
         result = one({"compare": {"by": "region"}}, D.assign(y=np.where(D.region == "east", 0, D.y)))

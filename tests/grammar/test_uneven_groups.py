@@ -147,7 +147,7 @@ class TestWords:
         is_perfect = (D.side == "left") & (ROW < 450)
         data = D.assign(half=ROW < 450, s=np.where(is_perfect, 0.2 + 0.6 * D.y, random.random(len(D))))
         caption = one({"heatmap": {"x": "side", "y": "half", "metric": "auc"}}, data).caption
-        assert "the clearest is 1" in caption
+        assert "The clearest is 1" in caption
         assert "side left, half true" in caption
 
     def test_many_groups_give_the_range_of_their_one_number(self):

@@ -9,7 +9,7 @@ from .event import Event
 from .none import NoOutcome
 from .signed import SignedAmount
 
-__all__ = ["Count", "NoOutcome", "Outcome", "Trait", "outcome_of"]
+__all__ = ["NoOutcome", "Outcome", "Trait", "outcome_of"]
 
 _KINDS: tuple[type[Outcome], ...] = (NoOutcome, Event, Count, Amount, SignedAmount)
 """The first that describes an outcome is its kind."""

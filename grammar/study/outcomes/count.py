@@ -9,6 +9,7 @@ from ...spec.root import Spec
 from ..census import Range
 from ..moments import ENOUGH, Gaps, special
 from .amount import Amount
+from .event import jeffreys
 
 
 def _dispersion(gaps: Gaps) -> tuple[Array, Array]:
@@ -47,3 +48,10 @@ class Count(Amount):
     def p_too_low(self, mean: Array, size: Array, score: Array) -> Array:
         """Jeffreys' test, for a Poisson count."""
         return np.asarray(special().gammainc(mean * size + 0.5, np.maximum(score, 0) * size))
+
+
+class CountAmongCases(Count):
+    """A table of grades whose exposure or weight is a number of cases, such as loans, and not a length of time."""
+
+    def p_too_low(self, mean: Array, size: Array, score: Array) -> Array:
+        return jeffreys(mean, size, score)

@@ -35,8 +35,14 @@ def wilson(rate: Array, size: Array, level: float) -> tuple[Array, Array]:
     return lower(rate), 1 - lower(1 - rate)
 
 
+def jeffreys(rate: Array, size: Array, score: Array) -> Array:
+    """The one-sided p-value that the score is too low."""
+    rate = np.clip(rate, 0, 1)
+    return np.asarray(special().betainc(size * rate + 0.5, size * (1 - rate) + 0.5, np.clip(score, 0, 1)))
+
+
 def _classes(tally: Tally) -> tuple[list[Array], list[Array]]:
-    """For events and then for the rest: the weighted mean of their weights, and whether Kish's size of them is small."""
+    """For events, and then the rest: the weighted mean of their weights, and whether Kish's size of them is small."""
     totals = tally["wy"].astype(float), np.subtract(tally["w"], tally["wy"], dtype=float)
     squares = tally["wwd"], np.subtract(tally["ww"], tally["wwd"], dtype=float)
     has_rows = tally["nonzero"] > 0, tally["n"] - tally["nonzero"] > 1e-9
@@ -120,9 +126,7 @@ class Event(Outcome):
         return np.where(is_few, Gaps.around_mean(gaps.tally).variance, gaps.variance)
 
     def p_too_low(self, mean: Array, size: Array, score: Array) -> Array:
-        """Jeffreys' test."""
-        rate = np.clip(mean, 0, 1)
-        return np.asarray(special().betainc(size * rate + 0.5, size * (1 - rate) + 0.5, np.clip(score, 0, 1)))
+        return jeffreys(mean, size, score)
 
     @property
     def format(self) -> Format:

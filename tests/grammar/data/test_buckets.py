@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy.special import expit
-from support import build, close, loans, metrics
+from support import build, close, loan_months, loans, metrics
 
 D = loans(120_000)
 SHAPES = {
@@ -39,3 +39,19 @@ def test_other_diagnostics_and_slices_stay_near(monkeypatch):
     assert metrics(found, "high", model="b")["auc_difference"] == close(
         metrics(exact, "high", model="b")["auc_difference"], 5e-3
     )
+
+
+def test_clusters_stay_near(monkeypatch):
+    data = loan_months(8000)
+    diagnostics = ["decile", "calibration", {"segment": {"by": "region"}}, {"thresholds": {"at": 0.3}}]
+    spec = {"models": {"a": "s", "b": "t"}, "cluster": "loan"}
+    exact = build(data, *diagnostics, **spec)
+    monkeypatch.setattr("modelgram.grammar.limits.EXACT_ROWS", 20_000)
+    monkeypatch.setattr("modelgram.grammar.engines.buckets.MOST_UNROUNDED", 2000)
+    found = build(data, *diagnostics, **spec)
+
+    def widths(report):
+        tables = [report.metrics, report["decile"].table, report["segment-region"].table]
+        return np.concatenate([(own.high - own.low).dropna() for own in tables])
+
+    assert widths(found) == close(widths(exact), 0.06)

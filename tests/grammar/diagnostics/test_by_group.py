@@ -203,19 +203,31 @@ class TestHeatmap:
                 cells(au=20, av=20, bu=40, bv=8),
                 "actual_over_expected",
                 "Actual over expected is 1.1 over all rows; the gap from 1 is beyond the margin of error in 2 of 4 "
-                "groups, where luck alone would give about 0.2; the clearest is 2 (p b, q u).",
+                "groups, which chance does not explain. The clearest is 2 (p b, q u).",
             ),
             (
                 cells(au=30, av=30, bu=45, bv=15),
                 "outcome_mean",
                 "Actual event rate is 30% over all rows; the gap from 30% is beyond the margin of error in 2 of 4 "
-                "groups, where luck alone would give about 0.2; the clearest is 15% (p b, q v).",
+                "groups, which chance does not explain. The clearest is 15% (p b, q v).",
+            ),
+            (
+                cells(au=20, av=20, bu=29, bv=12),
+                "actual_over_expected",
+                "Actual over expected is 1.01 over all rows; the gap from 1 is beyond the margin of error in 2 of 4 "
+                "groups, which chance does not explain. The clearest is 1.45 (p b, q u).",
+            ),
+            (
+                cells(au=20, av=20, bu=29, bv=19),
+                "actual_over_expected",
+                "Actual over expected is 1.1 over all rows; the gap from 1 is beyond the margin of error in 1 of 4 "
+                "groups, which chance could explain.",
             ),
             (cells(au=20, av=22, bu=40, bv=8), "events", "Events runs from 8 (p b, q v) to 40 (p b, q u)."),
             (
                 {"p": "a", "q": list("uuuuuvvvvv"), "s": [0.1, 0.2, 0.3, 0.4, 0.5] * 2, "y": [0, 0, 0, 1, 0] * 2},
                 "auc",
-                "AUC is 0.75 over all rows; no group has enough rows for a margin of error.",
+                "AUC is 0.75 over all rows; no group has enough data for a margin of error.",
             ),
         ],
     )
@@ -545,12 +557,12 @@ class TestWordsOfSplitFigures:
     def test_each_group_has_its_sentence_and_its_part_of_the_subtitle(self):
         result = one(ranked(a=8, b=6), {"roc": {"color": "g"}})
         assert result.caption == f"{self.OUTRANKS.format('80% (a) and 60% (b)')} g b: {self.CLOSE}"
-        # DeLong's variance is p (1 - p) / 18 here.
-        assert heading(result).subtitle == "a: AUC 0.8 (0.615 to 0.985); b: AUC 0.6 (0.374 to 0.826)"
+        # DeLong's variance is p (1 - p) / 18 here, and ten pairs take it to the log-odds, with Student's t.
+        assert heading(result).subtitle == "a: AUC 0.8 (0.513 to 0.938); b: AUC 0.6 (0.336 to 0.817)"
 
     def test_what_all_groups_share_is_said_once(self):
         result = one(ranked(a=8, b=8), {"roc": {"facet": "g"}})
-        assert (result.caption, heading(result).subtitle) == (self.OUTRANKS.format("80%"), "AUC 0.8 (0.615 to 0.985)")
+        assert (result.caption, heading(result).subtitle) == (self.OUTRANKS.format("80%"), "AUC 0.8 (0.513 to 0.938)")
 
     def test_a_sentence_is_named_by_only_what_makes_it_differ(self):
         result = one(ranked(a=8, b=8).assign(t=lambda d: 1 - d.s), {"roc": {"color": "g"}}, **TWO)

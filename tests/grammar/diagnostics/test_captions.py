@@ -57,17 +57,32 @@ def test_every_diagnostic_has_tests_here():
     assert diagnostics - tested == set()
 
 
+WITHIN = " The gap is within the margin of error."
+
+
 @pytest.mark.parametrize(
     ("data", "spec", "expected"),
     [
-        (TEN, {}, "Over 10 rows, the actual event rate is 40%, against 50% predicted."),
-        (TEN, NOUNS, "Over 10 loans, the actual rate of defaults is 40%, against 50% predicted."),
+        (TEN, {}, "Over 10 rows, the actual event rate is 40%, against 50% predicted." + WITHIN),
+        (TEN, NOUNS, "Over 10 loans, the actual rate of defaults is 40%, against 50% predicted." + WITHIN),
+        (
+            pd.concat([TEN] * 20),
+            {},
+            "Over 200 rows, the actual event rate is 40%, against 50% predicted. The gap is more than chance explains.",
+        ),
+        (TEN, {"outcome": None}, "Over 10 rows, the mean score is 0.5."),
+        # One amount among zeros has no spread to judge by.
+        (
+            AMOUNTS.assign(cost=[0, 0, 0, 60]),
+            COST,
+            "Over 4 rows, the actual mean of cost is 15, against 22.5 predicted.",
+        ),
         (TEN, REVERSED, "Over 10 rows, the actual event rate is 40%."),
         # 7 of the weight of 20 is events, and the scores add up to 9.9.
-        (TEN, {"weight": "w"}, "Over 10 rows, the actual event rate is 35%, against 49.5% predicted."),
-        (AMOUNTS, COST, "Over 4 rows, the actual mean of cost is 25, against 22.5 predicted."),
+        (TEN, {"weight": "w"}, "Over 10 rows, the actual event rate is 35%, against 49.5% predicted." + WITHIN),
+        (AMOUNTS, COST, "Over 4 rows, the actual mean of cost is 25, against 22.5 predicted." + WITHIN),
         # 8 claims in 5 years, where 7 were predicted.
-        (CLAIMS, PER_YEAR, "Over 4 rows, the actual rate of claims is 1.6, against 1.4 predicted."),
+        (CLAIMS, PER_YEAR, "Over 4 rows, the actual rate of claims is 1.6, against 1.4 predicted." + WITHIN),
     ],
 )
 def test_summary(data, spec, expected):
@@ -78,18 +93,18 @@ def test_summary__for_each_of_several_classes():
     data = {"y": list("aaabc"), "pa": 0.5, "pb": 0.3, "pc": 0.2}
     report = build(data, "summary", score={"a": "pa", "b": "pb", "c": "pc"})
     assert [result.caption for result in report] == [
-        "Over 5 rows, the actual share of a is 60%, against 50% predicted.",
-        "Over 5 rows, the actual share of b is 20%, against 30% predicted.",
-        "Over 5 rows, the actual share of c is 20%, against 20% predicted.",
+        "Over 5 rows, the actual share of a is 60%, against 50% predicted." + WITHIN,
+        "Over 5 rows, the actual share of b is 20%, against 30% predicted." + WITHIN,
+        "Over 5 rows, the actual share of c is 20%, against 20% predicted." + WITHIN,
     ]
 
 
 def test_summary__in_each_slice():
     report = build(grouped(("a", 20, 5, 0.3), ("b", 30, 15, 0.4)), "summary", slices="g")
     assert [result.caption for result in report] == [
-        "Over 50 rows, the actual event rate is 40%, against 36% predicted.",
-        "Over 20 rows, the actual event rate is 25%, against 30% predicted.",
-        "Over 30 rows, the actual event rate is 50%, against 40% predicted.",
+        "Over 50 rows, the actual event rate is 40%, against 36% predicted." + WITHIN,
+        "Over 20 rows, the actual event rate is 25%, against 30% predicted." + WITHIN,
+        "Over 30 rows, the actual event rate is 50%, against 40% predicted." + WITHIN,
     ]
 
 
@@ -193,8 +208,47 @@ def test_sensitivity_specificity__worse_than_chance():
 def test_thresholds(spec, cut):
     # F1 is 6 / 9 at the fifth score and 8 / 12 at the eighth. Of equals, the one that selects fewest is named.
     assert caption(TEN, "thresholds", **spec) == (
-        f"Precision and recall balance best when selecting scores of {cut}, where F1 is 66.7%."
+        f"Selecting scores of {cut} strikes the best balance between catching events and raising false alarms: F1 "
+        "peaks there, at 66.7%."
     )
+
+
+AT_70 = "Scores of 70% or more select 30% of rows and catch 50% of events; 66.7% of those selected are events."
+AT_20 = "Scores of 20% or more select 80% of rows and catch 100% of events; 50% of those selected are events."
+
+
+@pytest.mark.parametrize(
+    ("data", "spec", "at", "expected"),
+    [
+        (TEN, {}, 0.7, AT_70),
+        (TEN, {}, [0.2, 0.7], f"{AT_20} {AT_70}"),
+        (TEN, {}, [0.2, 0.3, 0.5, 0.7], f"{AT_20} {AT_70} The table has all 4 thresholds."),
+        (TEN, {}, 0.99, "Scores of 99% or more select no rows."),
+        (
+            TEN,
+            REVERSED | NOUNS,
+            300,
+            "Scores of 300 or less select 30% of loans and catch 50% of defaults; 66.7% of those selected are "
+            "defaults.",
+        ),
+        # The first three rows weigh 6 of 20, and hold 3 of the events' weight of 7.
+        (
+            TEN,
+            {"weight": "w"},
+            0.7,
+            "Scores of 70% or more select 30% of rows (by w) and catch 42.9% of events; 50% of those selected are "
+            "events.",
+        ),
+        (
+            TEN.assign(y=0),
+            {"outcome": {"column": "y", "positive": 1}},
+            0.7,
+            "Scores of 70% or more select 30% of rows, and there are no events to catch.",
+        ),
+    ],
+)
+def test_thresholds__speaks_of_those_that_were_chosen(data, spec, at, expected):
+    assert caption(data, {"thresholds": {"at": at}}, **spec) == expected
 
 
 @pytest.mark.parametrize(
@@ -267,13 +321,26 @@ def test_smear(overlay, data, spec, expected):
     assert caption(data, {"smear": {"overlay": overlay}}, **spec) == expected
 
 
-def test_smear__gives_the_curve_at_the_5th_and_95th_percentiles():
-    # The rates equal the scores, so the fitted curve is the diagonal. The first and last groups are 7% of the rows.
-    sizes = {0.123: 7000, 0.3: 28_000, 0.5: 30_000, 0.7: 28_000, 0.876: 7000}
-    data = grouped(*(("", rows, round(rows * score), score) for score, rows in sizes.items()))
-    assert caption(data, "smear") == (
-        "The actual event rate goes from about 12.3% near the bottom of the ranking to about 87.6% near the top."
-    )
+@pytest.mark.parametrize(
+    ("rates", "course"),
+    [
+        ((12, 50, 88), "from about 12% at a score of 10% to about 88% at a score of 90%"),
+        ((88, 50, 12), "from about 88% at a score of 10% to about 12% at a score of 90%"),
+        (
+            (12, 80, 50),
+            "from about 12% at a score of 10% to about 50% at a score of 90%, and peaks on the way at 80% at a score "
+            "of 50%",
+        ),
+        (
+            (40, 10, 50),
+            "from about 40% at a score of 10% to about 50% at a score of 90%, and dips on the way to 10% at a score "
+            "of 50%",
+        ),
+    ],
+)
+def test_smear__says_how_its_curve_runs(rates, course):
+    data = grouped(*(("", 100, events, score) for events, score in zip(rates, (0.1, 0.5, 0.9), strict=True)))
+    assert caption(data, "smear") == f"The actual event rate goes {course}."
 
 
 @pytest.mark.parametrize(
@@ -293,30 +360,60 @@ def test_lorenz(data, spec, half, share):
 
 
 def test_calibration():
-    assert caption(TEN, "calibration", **NOUNS) == "For every 100 defaults predicted, 80 happened."
-
-
-@pytest.mark.parametrize(("copies", "inside"), [(1, 2), (20, 1), (100, 0)])
-def test_decile(copies, inside):
-    # The halves predict 75% and 25%. Wilson's intervals end at 88% and 62% on 5 rows each, at 69% and 29% on 100,
-    # and at 64% and 24% on 500.
-    assert caption(pd.concat([TEN] * copies), {"decile": {"groups": 2}}) == (
-        "The actual event rate runs from 20% in the lowest group to 60% in the highest; "
-        f"the prediction is within the margin of error in {inside} of 2 groups."
+    # The two scores are out by 2 and by 10 points, for three quarters and a quarter of the rows.
+    assert caption(grouped(("", 300, 36, 0.1), ("", 100, 40, 0.5)), "calibration", **NOUNS) == (
+        "For every 100 defaults predicted, 95 happened. Score by score, the prediction is off by an average of 4 in "
+        "every 100 loans."
     )
 
 
-def test_decile__with_groups_of_one_row():
-    assert caption(AMOUNTS, "decile", **COST) == (
-        "The actual mean of cost runs from 10 in the lowest group to 60 in the highest; "
-        "there are too few rows to give a margin of error."
+RUNS = "The actual event rate runs from 20% in the lowest-scoring group to 60% in the highest, and the prediction is"
+TOP_GAP = "The clearest gap is in the highest group: 60% actual against 75% predicted."
+
+
+@pytest.mark.parametrize(
+    ("copies", "expected"),
+    [
+        (1, f"{RUNS} within the margin of error in 2 of 2 groups."),
+        (20, f"{TOP_GAP} {RUNS} within the margin of error in 1 of 2 groups; chance cannot explain the one miss."),
+        (100, f"{TOP_GAP} {RUNS} within the margin of error in 0 of 2 groups; chance cannot explain so many misses."),
+    ],
+)
+def test_decile(copies, expected):
+    # The halves predict 75% and 25%. Their intervals end near 88% and 62% on 5 rows each, near 69% and 29% on 100,
+    # and near 64% and 24% on 500.
+    assert caption(pd.concat([TEN] * copies), {"decile": {"groups": 2}}) == expected
+
+
+@pytest.mark.parametrize(
+    ("group", "place"),
+    [
+        (2, "the second highest group"),
+        (6, "group 6 from the top"),
+        (8, "the fifth lowest group"),
+        (12, "the lowest group"),
+    ],
+)
+def test_decile__names_the_group(group, place):
+    percents = {number: 65 - 5 * number for number in range(1, 13)}
+    data = grouped(*(("", 100, 90 if number == group else own, own / 100) for number, own in percents.items()))
+    assert caption(data, {"decile": {"groups": 12}}).startswith(
+        f"The clearest gap is in {place}: 90% actual against {percents[group]}% predicted. "
     )
 
 
-def test_decile__judges_only_the_groups_that_have_an_interval():
-    assert caption(AMOUNTS, {"decile": {"groups": 3}}, **COST) == (
-        "The actual mean of cost runs from 10 in the lowest group to 45 in the highest; "
-        "the prediction is within the margin of error in 1 of 1 group."
+@pytest.mark.parametrize(
+    ("groups", "highest", "agreement"),
+    [
+        (4, 60, "there is too little data to give a margin of error"),
+        (3, 45, "the prediction is within the margin of error in 1 of 1 group (2 more cannot be judged)"),
+    ],
+)
+def test_decile__judges_only_the_groups_that_have_an_interval(groups, highest, agreement):
+    # An amount that can be negative has none for a single row.
+    assert caption(AMOUNTS.assign(cost=[10, -1, 30, 60]), {"decile": {"groups": groups}}, **COST) == (
+        f"The actual mean of cost runs from 10 in the lowest-scoring group to {highest} in the highest, and "
+        f"{agreement}."
     )
 
 
@@ -325,20 +422,68 @@ def test_segment(layout):
     # The widest gap is in `few`, inside its interval of 24% to 76%. The smaller one in `many` is far outside its own.
     data = grouped(("few", 10, 5, 0.3), ("many", 1000, 200, 0.1), ("right", 100, 40, 0.4))
     assert caption(data, {"segment": {"by": "g", "layout": layout}}) == (
-        "The clearest gap is at g many, with 20% actual against 10% predicted; "
-        "the prediction is within the margin of error in 2 of 3 segments."
+        "The clearest gap is where g is many: 20% actual against 10% predicted. The prediction is within the margin "
+        "of error in 2 of 3 segments; chance cannot explain the one miss."
     )
 
 
+INSIDE = "The prediction is within the margin of error in"
+
+
 @pytest.mark.parametrize(
-    ("levels", "noun"),
-    [(pd.to_datetime(["2024-01-01", "2024-01-02", "2024-01-03"]), "days"), (["jan", "feb", "mar"], "groups")],
+    ("events", "expected"),
+    [
+        # Of 100 rows at 20%, 13 to 27 events are inside the interval, and 28 only just outside.
+        ([20] * 10, f"{INSIDE} 10 of 10 segments."),
+        ([28] + [19] * 9, f"{INSIDE} 9 of 10 segments; chance alone could explain the one miss."),
+        ([28, 12] + [20] * 8, f"{INSIDE} 8 of 10 segments; chance alone could explain the 2 misses."),
+        (
+            [29, 28, 12] + [19] * 7,
+            f"The clearest gap is where g is a: 29% actual against 20% predicted. {INSIDE} 7 of 10 segments; chance "
+            "cannot explain the 3 misses.",
+        ),
+        (
+            [25] * 10,
+            f"{INSIDE} 10 of 10 segments. Taken together, though, the predictions are too low for chance to explain.",
+        ),
+        (
+            [12] + [15] * 9,
+            f"{INSIDE} 9 of 10 segments; chance alone could explain the one miss. Taken together, though, the "
+            "predictions are too high for chance to explain.",
+        ),
+        ([40], f"{INSIDE} 0 of 1 segment; chance cannot explain the one miss."),
+    ],
 )
-def test_trend(levels, noun):
+def test_segment__says_whether_chance_explains_the_misses(events, expected):
+    data = grouped(*((level, 100, count, 0.2) for level, count in zip("abcdefghij", events, strict=False)))
+    assert caption(data, {"segment": {"by": "g"}}) == expected
+
+
+def test_segment__shows_the_digits_that_tell_actual_from_predicted():
+    data = {"g": ["a", "b"], "s": [0.20001, 0.3], "y": [2e8, 3e8], "n": [1e9, 1e9]}
+    data = pd.DataFrame(data).assign(y=lambda d: d.y * 100, n=lambda d: d.n * 100)
+    found = caption(data, {"segment": {"by": "g"}}, outcome={"column": "y", "out_of": "n"})
+    assert found.startswith("The clearest gap is where g is a: 20% actual against 20.001% predicted.")
+
+
+MONDAYS = pd.to_datetime(["2024-01-01", "2024-02-05", "2024-03-04"])
+
+
+@pytest.mark.parametrize(
+    ("levels", "period", "place"),
+    [
+        (MONDAYS, "day", "on 2024-03-04"),
+        (MONDAYS, "week", "in the week of 2024-03-04"),
+        (MONDAYS, "month", "in 2024-03"),
+        (["jan", "feb", "mar"], None, "where g is mar"),
+    ],
+)
+def test_trend(levels, period, place):
     # 30 events in 100 rows have an interval of 22% to 40%.
     data = grouped(*((level, 100, 30, score) for level, score in zip(levels, (0.2, 0.3, 0.5), strict=True)))
-    assert caption(data, {"trend": {"by": "g"}}) == (
-        f"Along g, the prediction is within the margin of error in 1 of 3 {noun}."
+    assert caption(data, {"trend": {"by": "g", "period": period}}) == (
+        f"The clearest gap is {place}: 30% actual against 50% predicted. {INSIDE} 1 of 3 {period or 'group'}s; chance "
+        "cannot explain the 2 misses."
     )
 
 
@@ -347,7 +492,7 @@ def test_trend__takes_the_shortest_period_that_gives_at_most_60_points(days, per
     dates = pd.date_range("2024-01-01", periods=days).repeat(2)
     count = periods.split()[0]
     assert caption({"day": dates, "y": [0, 1] * days, "s": 0.5}, {"trend": {"by": "day"}}) == (
-        f"Along day, the prediction is within the margin of error in {count} of {periods}."
+        f"{INSIDE} {count} of {periods}."
     )
 
 
@@ -479,12 +624,39 @@ def test_stability__across_levels(high, words, index):
 
 
 @pytest.mark.parametrize(
+    ("features", "moved", "expected"),
+    [
+        (["f"], 65, "No feature has moved more than a little."),
+        (["f"], 66, "The feature f has moved moderately, with an index of 0.106 in b."),
+        (["s", "f"], 74, "Of the features, f has moved a great deal, with an index of 0.251 in b."),
+    ],
+)
+def test_stability__of_features(features, moved, expected):
+    data = pd.concat([population("a", 50), population("b", 50)])
+    data["f"] = np.repeat(["u", "v", "u", "v"], [50, 50, 100 - moved, moved])
+    assert caption(data, {"stability": {"by": "g", "features": features}}) == (
+        f"Compared with a, the scores have moved little: the index is highest in b, at 0. {expected}"
+    )
+
+
+def test_stability__just_under_a_limit_has_the_digits_that_show_it():
+    # From an even split to 65.545%, the index is 0.09997.
+    data = {"g": list("aabb"), "s": [0.2, 0.6] * 2, "y": [0, 1] * 2, "n": [50_000, 50_000, 34_455, 65_545]}
+    assert caption(data, {"stability": {"by": "g"}}, count="n") == (
+        "Compared with a, the scores have moved little: the index is highest in b, at 0.09997."
+    )
+
+
+BEYOND = "from the prediction by more than chance explains. The clearest gap is at"
+
+
+@pytest.mark.parametrize(
     ("events", "finding"),
     [
         # 29 events have a p-value of 0.04, which is no longer small once three segments have been tried.
         ((20, 29, 20), "none differs from the prediction by more than chance explains"),
-        ((20, 40, 20), "1 differs from the prediction by more than chance explains, most clearly g: b"),
-        ((20, 40, 50), "2 differ from the prediction by more than chance explains, most clearly g: c"),
+        ((20, 40, 20), f"1 differs {BEYOND} g: b, with 40% actual against 20% predicted"),
+        ((20, 40, 50), f"2 differ {BEYOND} g: c, with 50% actual against 20% predicted"),
     ],
 )
 def test_weak_spots(events, finding):

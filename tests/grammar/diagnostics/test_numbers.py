@@ -8,7 +8,7 @@ from scipy import stats
 from scipy.special import expit, logit
 from sklearn import metrics as sk
 from sklearn.isotonic import IsotonicRegression
-from support import build, close, drawn, loans, metrics, panel, refusal, table
+from support import build, close, drawn, effective_size, loans, metrics, panel, refusal, table
 
 D = loans(1003)
 
@@ -31,6 +31,12 @@ def test_unequal_weights_are_cut_exactly():
     )
 
 
+def effective_counts(data, field):
+    """For each level, the rows `n` and events `d` that it is worth, and its mean score `p`."""
+    sizes = [(effective_size(rows.y, rows.s), rows.y.mean(), rows.s.mean()) for _, rows in data.groupby(field)]
+    return pd.DataFrame([{"n": size, "d": size * rate, "p": score} for size, rate, score in sizes])
+
+
 class TestSegment:
     def test_continuous_fields_are_cut_by_value(self):
         breaks = np.quantile(D.x, [0.1, 0.25, 0.5, 0.75, 0.9], weights=D.w, method="inverted_cdf")
@@ -49,9 +55,9 @@ class TestSegment:
         ]
 
     def test_jeffreys(self):
-        groups = D.groupby("region").agg(n=("y", "size"), d=("y", "sum"), pd=("s", "mean"))
+        groups = effective_counts(D, "region")
         assert table(D, {"segment": {"by": "region"}}).p_value.to_numpy() == close(
-            stats.beta.cdf(groups.pd, groups.d + 0.5, groups.n - groups.d + 0.5)
+            stats.beta.cdf(groups.p, groups.d + 0.5, groups.n - groups.d + 0.5)
         )
 
     def test_remove_bias(self):
@@ -318,14 +324,12 @@ class TestWeakSpots:
     def test_tails_are_binomial_and_holm_corrected(self):
         from statsmodels.stats.multitest import multipletests
 
-        groups = D.groupby("region").agg(n=("y", "size"), d=("y", "sum"), p=("s", "mean"))
-        tails = np.minimum(
-            1,
-            2
-            * np.minimum(
-                stats.binom.cdf(groups.d, groups.n, groups.p), stats.binom.sf(groups.d - 1, groups.n, groups.p)
-            ),
+        groups = effective_counts(D, "region")
+        fewer, more = (
+            stats.beta.sf(groups.p, groups.d + 1, groups.n - groups.d),
+            stats.beta.cdf(groups.p, groups.d, groups.n - groups.d + 1),
         )
+        tails = np.minimum(1, 2 * np.minimum(fewer, more))
         found = table(D, {"weak_spots": {"by": "region"}}).sort_values("segment")
         assert close([tails, multipletests(tails, method="holm")[1]]) == found[["p_value", "p_adjusted"]].to_numpy().T
 

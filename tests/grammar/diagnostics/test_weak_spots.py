@@ -30,7 +30,8 @@ def with_a_weak_pair(fields, gap):
     random = np.random.default_rng(1)
     names = [f"f{index}" for index in range(fields)]
     data = pd.DataFrame(random.choice(["a", "b"], (1200, fields)), columns=names)
-    data["s"] = random.uniform(0.1, 0.4, len(data))
+    # With one score, a segment's effective size is its rows.
+    data["s"] = 0.25
     weak = (data.f0 == "a") & (data.f1 == "a")
     data["y"] = (random.random(len(data)) < data.s + gap * weak).astype(int)
     return data, names

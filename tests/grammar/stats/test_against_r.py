@@ -1,4 +1,4 @@
-"""Numbers against R's, from pROC, ROCR, sandwich and stats. The data is synthetic; `r/answers.R` made both."""
+"""Numbers against R's, from pROC, ROCR, sandwich, mgcv and stats. The data is synthetic; `r/answers.R` made both."""
 
 import json
 from pathlib import Path
@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from support import build, close, metrics, table
 
 FOLDER = Path(__file__).parent / "r"
 DATA = FOLDER / "synthetic.csv"
+PANEL = FOLDER / "panel.csv"
 R = json.loads((FOLDER / "answers.json").read_text())
 SCORES = ["chance", "rounded", "grade"]
 EACH_PAIR = pytest.mark.parametrize("pair", R["paired"], ids=lambda pair: f"{pair['second']}-{pair['first']}")
@@ -97,24 +99,62 @@ def test_calibration_slope_and_intercept(name, spec):
     assert {metric: found[metric] for metric in expected} == pytest.approx(expected, rel=1e-7)
 
 
-@pytest.mark.parametrize(
-    ("name", "spec"), [("unweighted_95", {}), ("unweighted_80", {"level": 0.8}), ("weighted_95", {"weight": "w"})]
-)
-def test_the_calibration_curve_and_its_band(name, spec):
-    found, expected = table(DATA, "calibration", score="rounded", **spec), R["smooth"][name]
-    for column in ("outcome_mean", "low", "high"):
-        # Our fit has a slight ridge, and is read here between the points of its grid.
-        assert np.interp(expected["score"], found.score, found[column]) == pytest.approx(expected[column], abs=3e-3)
+def test_the_interval_of_the_calibration_slope():
+    assert interval(build(DATA, "calibration", score="chance"), "calibration_slope") == close(R["slope_interval"], 1e-6)
 
 
 @pytest.mark.parametrize(
-    ("name", "spec"),
-    [
-        ("rate", {"score": "chance"}),
-        ("amount", {"outcome": "amount", "score": "expected"}),
-        ("count", {"outcome": "claims", "score": "chance", "exposure": "exposure"}),
-    ],
+    ("name", "data", "score"), [("chance", DATA, "chance"), ("rounded", DATA, "rounded"), ("panel", PANEL, "chance")]
 )
-def test_intervals_of_segments(name, spec):
-    found = table(DATA, {"segment": {"by": "region"}}, **spec)
-    assert found[["low", "high"]].to_numpy() == close(R["intervals"][name])
+def test_the_calibration_curve_is_mgcvs(name, data, score):
+    found, expected = table(data, "calibration", score=score), pd.DataFrame(R["smooth"][name])
+    ours = {column: np.interp(expected.score, found.score, found[column]) for column in ("outcome_mean", "low", "high")}
+    width = expected.high - expected.low
+    # The knots differ, so the curves do too; by a small part of the band.
+    for column, values in ours.items():
+        assert (np.abs(values - expected[column]) < 0.15 * width).all(), column
+
+
+def standard_error(low, high):
+    return (np.array(high) - low) / 2 / stats.norm.ppf(0.975)
+
+
+@pytest.mark.parametrize("case", R["clustered"], ids=lambda case: "-".join(case["fields"]) + f"-{case['weighted']}")
+class TestClusteredErrors:
+    METRICS = ("outcome_mean", "actual_over_expected", "calibration_slope", "calibration_intercept")
+
+    def errors(self, case, **spec):
+        spec |= {"score": "chance", "cluster": case["fields"]} | ({"weight": "w"} if case["weighted"] else {})
+        report = build(PANEL, "calibration", {"segment": {"by": "region"}}, **spec)
+        regions = report["segment-region"].table
+        found = [standard_error(*interval(report, name)) for name in self.METRICS]
+        expected = [case[name] for name in self.METRICS]
+        return np.array([*found, *standard_error(regions.low, regions.high)]), np.array([*expected, *case["regions"]])
+
+    def test_the_normal_interval_is_sandwichs(self, case):
+        found, expected = self.errors(case, interval="normal")
+        assert found == close(expected, 1e-6)
+
+    def test_the_default_is_wider_by_what_so_many_clusters_call_for(self, case):
+        found, expected = self.errors(case)
+        assert (found > 0.99 * expected).all()
+        if case["fields"] == ["loan"]:
+            assert (found < 1.06 * expected).all()
+
+
+def ends_by_region(data, **spec):
+    return table(data, {"segment": {"by": "region"}}, **spec)[["low", "high"]].to_numpy()
+
+
+def test_a_rate_of_few_events_has_the_interval_of_prop_test():
+    assert ends_by_region(DATA, outcome="claims", score="chance") == close(R["intervals"]["rate"])
+
+
+def test_an_amount_of_either_sign_has_the_interval_of_a_paired_t_test():
+    data = pd.read_csv(DATA).assign(y=lambda d: d.amount - 50, s=lambda d: d.expected - 50)
+    assert ends_by_region(data) == close(R["intervals"]["signed"])
+
+
+def test_a_tally_of_counts_has_the_interval_of_poisson_test():
+    data = pd.read_csv(DATA).groupby("region")[["claims", "exposure"]].sum().reset_index().assign(s=0.2)
+    assert ends_by_region(data, outcome="claims", exposure="exposure") == close(R["intervals"]["count"])

@@ -1,11 +1,11 @@
-"""Intervals against statsmodels and SciPy, and their coverage in simulation."""
+"""Intervals for independent rows, against statsmodels and SciPy."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
-from support import ROOT, build, close, loans, metrics, table
+from support import build, close, effective_size, loans, metrics, table
 
 ONE = {"decile": {"groups": 1}}
 
@@ -29,11 +29,41 @@ def test_the_near_bound_of_few_events_is_poissons(events):
     assert ends({"s": 0.2, "y": 1 - y})[1] == close(1 - exact)
 
 
-def test_weights_shrink_the_sample():
-    d = loans(300).assign(w=lambda d: d.w * (1 + 3 * d.y))
-    rate = np.average(d.y, weights=d.w)
-    size = min(d.w.sum() ** 2 / (d.w**2).sum(), rate * (1 - rate) * d.w.sum() ** 2 / (d.w**2 * (d.y - rate) ** 2).sum())
-    assert ends(d, weight="w") == close(proportion_confint(rate * size, size, method="wilson"))
+def wilson(rate, size):
+    return proportion_confint(rate * size, size, method="wilson")
+
+
+@pytest.mark.parametrize("heavier", ["neither", "events", "others"])
+def test_a_rates_size_comes_from_its_gaps(heavier):
+    d = loans(600)
+    d["w"] *= {"neither": 1, "events": 1 + 3 * d.y, "others": 10 - 9 * d.y}[heavier]
+    assert ends(d, weight="w") == close(wilson(np.average(d.y, weights=d.w), effective_size(d.y, d.s, d.w)))
+
+
+def test_a_mean_with_no_score_beside_it_takes_gaps_from_itself():
+    d = loans(600)
+    expected = wilson(np.average(d.y, weights=d.w), effective_size(d.y, 1, d.w))
+    report = build(d, weight="w")
+    assert [metrics(report, end)["outcome_mean"] for end in ("low", "high")] == close(expected)
+
+
+def test_oversampled_events_are_as_sure_as_their_number():
+    # 100 events and a tenth of the other 9,900. Kish's size, about 1,000, would be an eighth of what they are worth.
+    data = pd.DataFrame({"y": [1] * 100 + [0] * 990, "w": [1] * 100 + [10] * 990, "s": 0.01})
+    size = 0.01 * 0.99 * 10_000**2 / (100 * 0.99**2 + 990 * 0.1**2)
+    assert ends(data, weight="w", cluster=[]) == close(wilson(0.01, size))
+
+
+def test_a_class_of_few_light_rows_may_have_missed_its_heavy_ones():
+    d = loans(60).assign(w=lambda d: 4 - 3 * d.y)
+    rate, kish = np.average(d.y, weights=d.w), d.w.sum() ** 2 / (d.w**2).sum()
+    assert ends(d, weight="w") == close(wilson(rate, kish), 0.01)
+
+
+def test_a_score_that_is_nearly_always_right_still_leaves_doubt():
+    y = np.array([1] * 50 + [0] * 50)
+    low, high = ends({"y": y, "s": np.where(y, 1 - 1e-9, 1e-9)})
+    assert high - low > 0.05
 
 
 def test_normal_is_the_textbook_interval():
@@ -41,11 +71,37 @@ def test_normal_is_the_textbook_interval():
     assert found == close(proportion_confint(12, 50, method="normal"))
 
 
-@pytest.mark.parametrize("offset", [0, 1e9])
-def test_a_mean_has_students(offset):
-    y = loans(40).x + offset
-    low, high = ends({"s": 1.0, "y": y})
-    assert high - low == close(np.diff(stats.ttest_1samp(y - offset, 0).confidence_interval())[0], 1e-6)
+def test_an_amount_of_either_sign_has_students_on_its_gaps():
+    d = loans(40).assign(y=lambda d: d.x + d.z / 10, s=lambda d: d.x)
+    assert ends(d) == close(np.array(stats.ttest_rel(d.y, d.s).confidence_interval()) + d.s.mean())
+
+
+@pytest.mark.parametrize("score", [1, 1e9])
+def test_an_amount_far_from_zero_keeps_its_digits(score):
+    x = loans(40).x
+    low, high = ends({"s": float(score), "y": x + 1e9})
+    assert high - low == close(np.diff(stats.ttest_1samp(x, 0).confidence_interval())[0], 1e-4)
+
+
+def relative_variance(rows):
+    """Of the mean of `y`, from its gaps."""
+    return stats.sem(rows.y - rows.s * rows.y.mean() / rows.s.mean()) ** 2 / rows.y.mean() ** 2
+
+
+def gamma_ends(mean, variance, freedom):
+    shape = 1 / variance / (stats.t.ppf(0.975, freedom) / stats.norm.ppf(0.975)) ** 2
+    return mean / stats.gamma.ppf([0.975, 0.025], shape, scale=1 / shape)
+
+
+def test_an_amount_is_at_least_as_uncertain_as_so_many_rows_of_the_whole():
+    d = loans(300).assign(y=lambda d: d.amount, s=lambda d: d.expected, g="usual")
+    d.loc[:9, ["g", "y", "s"]] = "even", 1.5, 1.0
+    d.loc[10:39, "g"] = "wild"
+    d.loc[10, "y"] *= 40
+    found = table(d, {"segment": {"by": "g"}}).set_index("segment")
+    for name, rows in d.groupby("g"):
+        variance = max(relative_variance(rows), relative_variance(d) * len(d) / len(rows))
+        assert found.loc[name, ["low", "high"]].tolist() == close(gamma_ends(rows.y.mean(), variance, 299)), name
 
 
 def test_counts_have_the_exact_poisson_interval_and_widen_when_they_clump():
@@ -65,7 +121,7 @@ def dispersion_of(counts):
     return np.var(counts, ddof=1) / np.mean(counts)
 
 
-def test_a_group_with_few_counts_is_at_least_as_dispersed_as_the_whole():
+def test_a_group_with_few_counts_is_at_least_as_dispersed_as_all_the_groups():
     counts = {
         "clumped": [6] * 40 + [0] * 160,
         "even, 29 non-zero": [1] * 29 + [0] * 71,
@@ -74,7 +130,8 @@ def test_a_group_with_few_counts_is_at_least_as_dispersed_as_the_whole():
     }
     data = pd.concat(pd.DataFrame({"g": name, "y": own, "s": 0.5, "e": 1}) for name, own in counts.items())
     dispersions = {name: dispersion_of(own) for name, own in counts.items()}
-    dispersions["even, 29 non-zero"] = dispersion_of(data.y)
+    within = sum(np.var(own, ddof=1) * len(own) for own in counts.values())
+    dispersions["even, 29 non-zero"] = within / data.y.sum()
     dispersions["even, 30 non-zero"] = 1
     found = table(data, {"segment": {"by": "g"}}, exposure="e").set_index("segment")
     for name, own in counts.items():
@@ -87,18 +144,14 @@ def test_the_normal_interval_of_a_mean_uses_the_sample_variance():
     assert found == close(stats.norm.interval(0.95, y.mean(), stats.sem(y)))
 
 
-def test_the_interval_of_an_amount_stops_at_zero():
-    y = [0.5, 1.5, 2.5, 90.5]
-    low, high = stats.ttest_1samp(y, 0).confidence_interval()
-    assert low < 0
-    assert ends({"s": 1.0, "y": y}) == close([0, high])
+def test_spread_that_the_score_explains_is_no_dispersion():
+    counts = [0] * 50 + [10] * 50
+    found = ends({"s": np.array(counts) + 0.01, "y": counts, "e": 1}, exposure="e")
+    assert found == close(widened_poisson(counts, 1))
 
 
-def test_a_rate_is_never_surer_than_kishs_size_allows():
-    # Light events would otherwise make the rate look surer than that.
-    d = loans(300).assign(w=lambda d: 4 - 3 * d.y)
-    rate, size = np.average(d.y, weights=d.w), d.w.sum() ** 2 / (d.w**2).sum()
-    assert ends(d, weight="w") == close(proportion_confint(rate * size, size, method="wilson"))
+def test_a_few_wild_amounts_have_none():
+    assert np.isnan(ends({"s": 1.0, "y": [0.5, 1.5, 2.5, 90.5]})).all()
 
 
 def ratio_ends(data):
@@ -106,10 +159,9 @@ def ratio_ends(data):
     return [metrics(report, end)["actual_over_expected"] for end in ("low", "high")]
 
 
-def test_actual_over_expected_of_amounts_has_the_ratio_estimators_interval():
+def test_actual_over_expected_of_amounts_has_the_means_interval_over_the_mean_score():
     d = loans(200).assign(y=lambda d: d.amount, s=lambda d: d.expected)
-    ratio = d.y.mean() / d.s.mean()
-    assert ratio_ends(d) == close(stats.t.interval(0.95, 199, ratio, stats.sem(d.y - ratio * d.s) / d.s.mean()))
+    assert ratio_ends(d) == close(gamma_ends(d.y.mean() / d.s.mean(), relative_variance(d), 199))
 
 
 @pytest.mark.parametrize("events", [29, 30])
@@ -124,27 +176,3 @@ def test_actual_over_expected_of_a_rate_narrows_from_thirty_events(events):
 
 def test_a_mostly_zero_outcome_with_few_values_has_none():
     assert np.isnan(ends({"s": 1.0, "y": [0] * 200 + list(np.linspace(1.5, 90, 29))})).all()
-
-
-@pytest.fixture(scope="module")
-def simulation():
-    import runpy
-
-    return runpy.run_path(ROOT / "benchmarks" / "intervals.py")
-
-
-@pytest.mark.parametrize("weights", ["none", "unrelated", "with the outcome"])
-def test_coverage_with_fifty_events_or_more(simulation, weights):
-    for name, share in simulation["binary"](weights, events=60, runs=1500).items():
-        assert 0.92 <= share <= (0.97 if weights == "none" else 1), name
-
-
-def test_coverage_of_other_outcomes_and_of_very_few_events(simulation):
-    found = {"rate": simulation["binary"]("none", 2, 1500)["outcome_mean"], "amount": simulation["amounts"](600)}
-    found |= {f"counts {events}": simulation["counts"](events, 600) for events in (2, 60)}
-    assert min(found.values()) >= 0.92, found
-
-
-@pytest.mark.parametrize("rate", [0.003, 0.2])
-def test_weak_spots_seldom_cries_wolf(simulation, rate):
-    assert simulation["false_alarms"](rate, 150) <= 0.05

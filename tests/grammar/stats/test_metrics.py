@@ -65,11 +65,22 @@ def test_events_counts_rows_whatever_their_weight():
     assert [found[name] for name in ("n", "events", "weight")] == [3, 2, 7]
 
 
-def test_the_interval_of_auc_stops_at_one():
+def auc_ends(y):
+    report = build({"s": np.arange(1, len(y) + 1) / (len(y) + 1), "y": y})
+    return [metrics(report, end)["auc"] for end in ("low", "high")]
+
+
+@pytest.mark.parametrize("each", [10, 200])
+def test_perfect_separation_is_as_sure_as_so_many_pairs_in_order(each):
+    exact = stats.binomtest(each, each).proportion_ci()
+    assert auc_ends([0] * each + [1] * each) == close([exact.low, 1])
+    assert auc_ends([1] * each + [0] * each) == close([0, 1 - exact.low])
+
+
+def test_near_one_the_interval_of_auc_is_on_the_log_odds_and_no_surer_than_a_perfect_one():
     # One pair in a hundred is in the wrong order, so AUC is 0.99 with a standard error of 0.01 times the root of 2.
-    report = build({"s": np.arange(1, 21) / 21, "y": [0] * 9 + [1, 0] + [1] * 9})
-    found = [metrics(report, end)["auc"] for end in ("low", "value", "high")]
-    assert found == close([0.99 - stats.norm.ppf(0.975) * 0.01 * np.sqrt(2), 0.99, 1])
+    reach = stats.t.ppf(0.975, 9) * 0.01 * np.sqrt(2) / (0.99 * 0.01)
+    assert auc_ends([0] * 9 + [1, 0] + [1] * 9) == close([0.025 ** (1 / 10), 1 / (1 + np.exp(-reach) / 99)])
 
 
 @pytest.mark.parametrize(("is_reversed", "sign", "advice"), [(False, -1, "set"), (True, 1, "remove")])

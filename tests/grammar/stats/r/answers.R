@@ -1,6 +1,6 @@
-# Draws synthetic.csv, and writes R's answers for it to answers.json, which test_against_r.py reads.
-# The rows are synthetic: they describe nobody. Run `Rscript answers.R` in this folder, with pROC, ROCR, sandwich
-# and jsonlite installed.
+# Draws synthetic.csv and panel.csv, and writes R's answers for them to answers.json, which test_against_r.py reads.
+# The rows are synthetic: they describe nobody. Run `Rscript answers.R` in this folder, with pROC, ROCR, sandwich,
+# mgcv and jsonlite installed.
 
 draw_rows <- function(n = 403) {
   set.seed(1)
@@ -19,12 +19,29 @@ draw_rows <- function(n = 403) {
     amount = round(50 + 10 * x + rnorm(n, sd = 6), 2),
     expected = round(49 + 9 * x, 2),
     exposure = exposure,
-    claims = rbinom(n, 1, 0.2 * exposure)  # never clumped, so the Poisson interval is not widened
+    claims = rbinom(n, 1, 0.2 * exposure)
+  )
+}
+
+# Loans of 1 to 12 months. Luck lasts within a loan and is shared within a month, and the true curve has a bend.
+draw_panel <- function(loans = 400) {
+  set.seed(2)
+  months <- sample(12, loans, replace = TRUE)
+  loan <- rep(seq_len(loans), months)
+  month <- sequence(months)
+  x <- rnorm(loans)[loan] + rnorm(length(loan), sd = 0.6)
+  luck <- rnorm(loans)[loan] + rnorm(12, sd = 0.3)[month]
+  data.frame(
+    loan = loan, month = month, region = sample(c("east", "north", "south"), loans, replace = TRUE)[loan],
+    chance = round(plogis(-1 + x), 5), rival = round(plogis(-1 + 0.7 * x + rnorm(length(x), sd = 0.7)), 5),
+    y = rbinom(length(x), 1, plogis(-1 + x + 0.8 * sin(2 * x) + luck)), w = round(runif(length(x), 1, 3), 1)
   )
 }
 
 write.csv(draw_rows(), "synthetic.csv", row.names = FALSE, quote = FALSE)
+write.csv(draw_panel(), "panel.csv", row.names = FALSE, quote = FALSE)
 d <- read.csv("synthetic.csv")
+panel <- read.csv("panel.csv")
 stopifnot(!anyDuplicated(d$chance))
 
 roc_of <- function(score) pROC::roc(d$y, d[[score]], levels = c(0, 1), direction = "<", quiet = TRUE)
@@ -82,27 +99,53 @@ recalibration <- function(w) {
   )
 }
 
-# A natural spline in the log-odds. Its knots are quantiles of an even mix of all rows and of the events.
-smooth <- function(w, covariance, level) {
-  scores <- sort(unique(d$rounded))
-  mixed <- cumsum(tapply(w / sum(w) + w * d$y / sum(w * d$y), d$rounded, sum)) / 2
-  knots <- qlogis(scores[findInterval(c(0.05, 0.35, 0.65, 0.95), mixed, left.open = TRUE) + 1])
-  basis <- function(score) splines::ns(qlogis(score), knots = knots[2:3], Boundary.knots = knots[c(1, 4)])
-  terms <- basis(d$rounded)
-  fit <- logistic(y ~ terms, w)
-  at <- seq(0.1, 0.7, 0.1)
-  design <- cbind(1, basis(at))
-  odds <- drop(design %*% coef(fit))
-  half <- qnorm((1 + level) / 2) * sqrt(rowSums(design %*% covariance(fit) * design))
-  list(score = at, outcome_mean = plogis(odds), low = plogis(odds - half), high = plogis(odds + half))
+slope_interval <- function() {
+  fit <- logistic(y ~ qlogis(chance), rep(1, nrow(d)))
+  variance <- max(vcov(fit)[2, 2], sandwich::sandwich(fit)[2, 2])
+  unname(coef(fit)[2] + qnorm(c(0.025, 0.975)) * sqrt(variance))
+}
+
+# What geom_smooth draws for many rows, on the score's log-odds.
+smooth <- function(rows, score) {
+  rows$odds <- qlogis(rows[[score]])
+  fit <- mgcv::gam(y ~ s(odds, bs = "cr", k = 20), binomial, rows, method = "REML")
+  at <- unname(quantile(rows[[score]], seq(0.02, 0.98, 0.04)))
+  found <- lapply(predict(fit, data.frame(odds = qlogis(at)), se.fit = TRUE), as.numeric)
+  half <- qnorm(0.975) * found$se.fit
+  list(score = at, outcome_mean = plogis(found$fit), low = plogis(found$fit - half), high = plogis(found$fit + half))
+}
+
+# Standard errors with G / (G - 1), and no other correction.
+clustered <- function(fields, weighted) {
+  rows <- transform(panel, case_weight = if (weighted) w else 1, odds = qlogis(chance))
+  error <- function(fit, own) {
+    one_way <- lapply(fields, function(field) sandwich::vcovCL(fit, own[field], type = "HC0"))
+    variances <- sapply(c(one_way, list(sandwich::vcovCL(fit, own[fields], type = "HC0"))), function(v) tail(diag(v), 1))
+    sqrt(max(variances))
+  }
+  gap_error <- function(own) {
+    own$gap <- with(own, y - chance * sum(case_weight * y) / sum(case_weight * chance))
+    error(lm(gap ~ 1, own, weights = case_weight), own)
+  }
+  fitted <- function(formula) {
+    suppressWarnings(glm(formula, binomial, rows, weights = case_weight, control = list(epsilon = 1e-13)))
+  }
+  list(
+    fields = I(fields), weighted = weighted,
+    outcome_mean = error(lm(y ~ 1, rows, weights = case_weight), rows),
+    actual_over_expected = gap_error(rows) / weighted.mean(rows$chance, rows$case_weight),
+    calibration_slope = error(fitted(y ~ odds), rows),
+    calibration_intercept = error(fitted(y ~ offset(odds)), rows),
+    regions = unname(sapply(split(rows, rows$region), gap_error))
+  )
 }
 
 by_region <- function(interval) unname(lapply(split(d, d$region), function(rows) as.numeric(interval(rows))))
 
 ones <- rep(1, nrow(d))
-packages <- c("base", "pROC", "ROCR", "sandwich")
+packages <- c("base", "pROC", "ROCR", "sandwich", "mgcv")
 answers <- list(
-  about = "R's answers for synthetic.csv, which is synthetic data. Written by answers.R.",
+  about = "R's answers for synthetic.csv and panel.csv, which are synthetic data. Written by answers.R.",
   versions = sapply(packages, function(name) format(packageVersion(name)), simplify = FALSE),
   counts = list(n = nrow(d), events = sum(d$y)),
   ranking = sapply(c("chance", "rounded", "grade"), ranking, simplify = FALSE),
@@ -111,14 +154,14 @@ answers <- list(
   losses = list(brier = rocr("chance", "rmse")^2, log_loss = rocr("chance", "mxe")),
   deciles = deciles(),
   recalibration = list(unweighted = recalibration(ones), weighted = recalibration(d$w)),
-  smooth = list(
-    unweighted_95 = smooth(ones, vcov, 0.95),
-    unweighted_80 = smooth(ones, vcov, 0.8),
-    weighted_95 = smooth(d$w, sandwich::sandwich, 0.95)
+  slope_interval = slope_interval(),
+  smooth = list(chance = smooth(d, "chance"), rounded = smooth(d, "rounded"), panel = smooth(panel, "chance")),
+  clustered = list(
+    clustered("loan", FALSE), clustered("loan", TRUE), clustered("month", FALSE), clustered(c("loan", "month"), FALSE)
   ),
   intervals = list(
-    rate = by_region(function(rows) prop.test(sum(rows$y), nrow(rows), correct = FALSE)$conf.int),
-    amount = by_region(function(rows) t.test(rows$amount)$conf.int),
+    rate = by_region(function(rows) prop.test(sum(rows$claims), nrow(rows), correct = FALSE)$conf.int),
+    signed = by_region(function(rows) t.test(rows$amount - rows$expected)$conf.int + mean(rows$expected) - 50),
     count = by_region(function(rows) poisson.test(sum(rows$claims), sum(rows$exposure))$conf.int)
   )
 )
