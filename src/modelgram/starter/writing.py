@@ -133,7 +133,7 @@ def _counts(proposal: Proposal) -> list[str]:
 def _clusters(proposal: Proposal) -> list[str]:
     if not proposal.cluster:
         return []
-    comment = "# Rows that share this are not independent, and intervals allow for that. `[]` says that they are."
+    comment = "# Rows that share this are not independent, and intervals allow for that. If they are, write `[]`."
     return [comment, f"cluster: {_text(proposal.cluster.name)}"]
 
 
