@@ -10,6 +10,8 @@ Array = NDArray[Any]
 Table = dict[str, Array]
 """Columns of one length: numbers with NaN for undefined, or objects for text."""
 
+_CELLS_PER_EDGE = 8
+
 
 def texts(values: Iterable[object]) -> Array:
     return np.fromiter(values, dtype=object)
@@ -87,3 +89,24 @@ def ratio(top: Any, bottom: Any) -> Array:
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         result = np.true_divide(top, bottom)
     return np.where(np.isfinite(result), result, np.nan)
+
+
+def places_among(edges: Array, values: Array) -> Array:
+    """What `np.searchsorted` gives for finite numbers. Its misses of the cache make it slow for millions of each.
+
+    So the edges' range is cut into even cells, and only a value whose cell holds an edge is searched for.
+    """
+    count, span = _CELLS_PER_EDGE * len(edges), edges[-1] - edges[0]
+    if len(values) < len(edges) or not span > 1e-200:
+        return np.searchsorted(edges, values)
+
+    def cells_of(numbers: Array) -> Array:
+        return np.clip((numbers - edges[0]) * (count / span), 0, count).astype(np.int32)
+
+    held = np.bincount(cells_of(edges), minlength=count + 1).astype(np.int32)
+    before = np.where(held, -1, np.cumsum(held, dtype=np.int32))
+    places = before[cells_of(values)]
+    unsure = np.flatnonzero(places < 0)
+    unsure = unsure[np.argsort(values[unsure])]
+    places[unsure] = np.searchsorted(edges, values[unsure])
+    return np.asarray(places)

@@ -196,10 +196,12 @@ class Store:
         if request not in self._by_cluster:
             self._wait()
             keys = {"k": request.key.sql} | {f"by{i}": by for i, by in enumerate(request.by)}
-            totals = {name: self._counted(summand) for name, summand in request.totals}
-            rows = sql.select(keys | {"unit": request.cluster.sql} | totals, self.relation, request.where)
+            # Totals that coincide are summed once, since there may be nearly as many of each as there are rows.
+            aliases = {summand: f"t{i}" for i, (_, summand) in enumerate(request.totals)}
+            terms = {alias: f"CAST({self._counted(summand)} AS DOUBLE)" for summand, alias in aliases.items()}
+            rows = sql.select(keys | {"unit": request.cluster.sql} | terms, self.relation, request.where)
             kept, listed = {name: name for name in keys}, ", ".join(keys)
-            added = {name: f"CAST(sum({name}) AS DOUBLE)" for name in totals}
+            added = {name: f"sum({aliases[summand]})" for name, summand in request.totals}
             clusters = f"{sql.select(kept | added, f'({rows})')} GROUP BY {listed}, unit"
             sums = {f"v{i}": f"fsum({summand})" for i, summand in enumerate(request.summands)}
             found = self.engine.table(f"{sql.select(kept | sums, f'({clusters})')} GROUP BY {listed}")

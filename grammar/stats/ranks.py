@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.tables import Array
+from ..common.tables import Array, places_among
 from ..study.group import Group, per_group
 from ..study.moments import ENOUGH, students_inflation, z_value
 from ..study.parts import Entries
@@ -86,11 +86,7 @@ def _runs_of(group: Group, scores: Array) -> Array:
     """The run of `corners` that each score falls in."""
     sign = 1 if group.model.reversed else -1
     lasts = sign * group.ranking.key[corners(group).ends - 1]
-    # Looking values up in sorted order is much kinder to the cache.
-    order = np.argsort(scores)
-    run = np.empty(len(scores), dtype=np.int32)
-    run[order] = np.minimum(np.searchsorted(lasts, sign * scores[order]), len(lasts) - 1)
-    return run
+    return np.minimum(places_among(lasts, sign * scores), len(lasts) - 1)
 
 
 def _gaps_at(group: Group, scores: Array) -> tuple[Array, Array]:

@@ -5,6 +5,7 @@ counts clusters, `nonzero` those with an event and `others` those with a non-eve
 weights.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -156,13 +157,25 @@ def tally_of_clusters(part: Array, count: int, totals: Table, centre: float = 0)
     """From `w`, `wy`, `ws`, `n` and `nonzero` for each cluster of each of so many parts."""
     w = totals["w"]
     factors = {"w": w, "wd": totals["wy"] - centre * w, "we": totals["ws"] - centre * w}
-    summands = {name: np.prod([factors[own] for own in names], axis=0) for name, names in _PRODUCTS.items()}
+    summands = {name: math.prod(factors[own] for own in names) for name, names in _PRODUCTS.items()}
     summands |= {
         "n": totals["n"] > 0,
         "nonzero": totals["nonzero"] > 0,
         "others": totals["n"] - totals["nonzero"] > _TINY,
     }
     return Tally(np.arange(count), {name: np.bincount(part, own, count) for name, own in summands.items()}, centre)
+
+
+@per_group
+def whole_along_score(group: Group, cluster: Key) -> Tally:
+    """All the rows as one part, with clusters as the units, for an estimate that needs their entries anyway."""
+    rows = entries(group, (group.score,), cluster)
+    return _as_one_part({name: rows.by_cluster(column) for name, column in rows.sums.items()})
+
+
+def _as_one_part(totals: Table) -> Tally:
+    """For a rate with no score beside it."""
+    return tally_of_clusters(np.zeros(len(totals["w"]), dtype=np.intp), 1, totals | {"ws": totals["wy"]})
 
 
 def by_rank(group: Group, key: Key, sharing: Sharing) -> Parts:
@@ -209,18 +222,17 @@ def at_threshold(group: Group, last: int, hits: Cell, misses: Cell) -> Parts:
 
     def as_rate(sides: list[Table]) -> Table:
         (w, wy), (n, nonzero) = rate_sums(sides, ("w", "wy")), rate_sums(sides, ("n", "nonzero"))
-        return {"w": w, "wy": wy, "ws": wy, "n": n, "nonzero": nonzero}
+        return {"w": w, "wy": wy, "n": n, "nonzero": nonzero}
 
     def in_clusters(cluster: Key) -> Tally:
-        totals = as_rate(_sides_by_cluster(group, last, cluster))
-        return tally_of_clusters(np.zeros(len(totals["w"]), dtype=np.intp), 1, totals)
+        return _as_one_part(as_rate(_sides_by_cluster(group, last, cluster)))
 
     sides = [
         {name: np.atleast_1d(column[rows].sum(dtype=float)) for name, column in ranking.sums.items()}
         for rows in (slice(last + 1, None), slice(0, last + 1))
     ]
     ww, wwd = rate_sums(sides, ("ww", "wwd"))
-    tally = Tally(np.zeros(1), as_rate(sides) | {"ww": ww, "wwd": wwd, "wwdd": wwd})
+    tally = Tally(np.zeros(1), as_rate(sides) | {"ws": np.zeros(1), "ww": ww, "wwd": wwd, "wwdd": wwd})
     return replace(Parts(group, tally, in_clusters), of_outcome=False)
 
 

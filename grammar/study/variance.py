@@ -362,14 +362,13 @@ def of_estimate(group: Group, independent: Array | float, keys: tuple[Key, ...],
     one, sure = np.ones(len(variance)), np.full(len(variance), np.inf)
     if not group.study.clusters:
         return Spread(variance, [Allowance(one, sure)])
-    tallies = [way.clusters for way in _of_whole(group, False)._ways]
     ways = []
-    for cluster, clusters in zip(_cluster_keys(group), tallies, strict=True):
+    for cluster in _cluster_keys(group):
         squares, fourths = np.zeros((2, len(variance)))
         for block in map(np.square, influence(parts_of.entries(group, keys, cluster))):
             squares += block.sum(axis=0)
             fourths += np.einsum("i...,i...->...", block, block)
-        ways.append(_Way(squares, clusters, fourths))
+        ways.append(_Way(squares, parts_of.whole_along_score(group, cluster), fourths))
     if group.assessment.method == "normal":
         return Spread(variance, [Allowance(ratio(_textbook(ways), variance), sure)])
     clustered, freedom = _sandwich(ways, variance)
@@ -393,4 +392,5 @@ def independent_pairs(group: Group) -> float:
 
 def _informative_clusters(group: Group) -> float:
     """Those that hold the rarer class, in the finer field."""
-    return float(max(_of_whole(group, False).informative(position) for position in range(len(group.study.clusters))))
+    tallies = (parts_of.whole_along_score(group, cluster.key) for cluster in group.study.clusters)
+    return float(max(group.outcome.informative(tally)[0] for tally in tallies))

@@ -101,6 +101,7 @@ def _without_an_outcome(candidates: list[outcomes.Candidate], output: ModelOutpu
         text += " Every column looks like a prediction or an identifier."
     elif candidates[0].follows:
         text += " The first follows exactly from the score, as a predicted class does."
+    text += " If none is known yet, leave this out, and only the scores are described."
     return Proposal(
         questions=[
             Question(text, [candidate.column for candidate in candidates], "outcome"),

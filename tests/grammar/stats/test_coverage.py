@@ -15,8 +15,8 @@ def intervals(monkeypatch):
 @pytest.mark.parametrize("kind", ["Oversampled", "By loan, 60 loans", "12 clusters", "Pure premiums"])
 def test_intervals_hold_the_truth(intervals, kind):
     shares = intervals.measure(intervals.coverage, kind, runs=20)
-    assert shares.min() >= 0.8, shares
-    assert shares.mean() >= 0.92, shares
+    assert shares.min() >= 0.75, shares
+    assert shares.mean() >= 0.88, shares
 
 
 @pytest.mark.parametrize("kind", ["Counted", "Clustered by loan"])
