@@ -36,12 +36,16 @@ class Segment(Diagnostic, SegmentOptions):
             # Each model has intervals of its own, since they rest on its gaps.
             **facet_by_model(study),
         }
+        subtitle = OVERALL
+        if self.remove_bias:
+            recipe["caption"] = "{clearest}With the overall bias removed, {agreement}{luck}."
+            subtitle += " before the bias was removed"
         if self.layout == "rows" and self.facet and not study.fields[field].key.text:
             # Each group may cut a number at places of its own.
             recipe["facet"] = recipe.get("facet", {}) | {"scales": "free_levels"}
         if self.layout == "rows":
             return recipe | {
-                "labels": {"subtitle": OVERALL, "x": "{Measure}"},
+                "labels": {"subtitle": subtitle, "x": "{Measure}"},
                 "layers": rows_of_segments(stat, "segment", self, study),
             }
         layers = [
@@ -50,5 +54,5 @@ class Segment(Diagnostic, SegmentOptions):
             layer(stat, "point", place | BY_MODEL, size=2),
             layer(stat, "text", place | {"label": "label"}, repel=True, size=3.1),
         ]
-        labels = {"subtitle": OVERALL, "footnote": "{labelling}"}
+        labels = {"subtitle": subtitle, "footnote": "{labelling}"}
         return recipe | {"labels": labels, "layers": layers}

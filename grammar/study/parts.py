@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 
-from ..common.tables import Array, Table, stack
+from ..common.tables import Array, Table, ratio, stack
 from ..engines.requests import COUNT, EVERYTHING, Key
 from .cuts import Segments
 from .group import Group, Stretch, per_group
@@ -42,6 +42,8 @@ class Parts:
     """The same entries, with the clusters that a key numbers as the units."""
     of_outcome: bool = True
     """False where the rate is not the outcome's, so that other rows can say nothing of it."""
+    overlap: float = 1
+    """How many of the parts a row is in, on average. Tied scores are shared between groups by rank."""
 
 
 # Parts that SQL can number are summed by cluster in the engine.
@@ -198,7 +200,10 @@ def by_rank(group: Group, key: Key, sharing: Sharing) -> Parts:
         part, _, totals = _summed(np.repeat(parts, stops - starts), clusters[members], rows.count, shared)
         return tally_of_clusters(part, len(sharing.shares), totals, group.outcome.centre)
 
-    return Parts(group, ordered.share_out(sharing, scored=True), in_clusters)
+    weights = sharing.shares.sum(axis=0) * np.diff(ordered.cumulative_w[sharing.ends - 1], prepend=0)
+    sharers = np.nan_to_num(ratio(sharing.shares.sum(axis=0) ** 2, np.square(sharing.shares).sum(axis=0)))
+    overlap = float(np.average(sharers, weights=weights))
+    return Parts(group, ordered.share_out(sharing, scored=True), in_clusters, overlap=overlap)
 
 
 Cell = tuple[bool, bool]

@@ -244,14 +244,14 @@ class Means:
 
     @property
     def independent_parts(self) -> float:
-        """How many separate tests the parts amount to. Those that share their clusters tend to err together."""
-        if not self._ways:
-            return len(self.parts.tally)
-        everyone = _of_whole(self._group, self.scored)._ways
-        overlap = max(
-            way.clusters["n"].sum() / own.clusters["n"][0] for way, own in zip(self._ways[:2], everyone, strict=False)
-        )
-        return float(len(self.parts.tally) / overlap)
+        """How many separate tests the parts amount to. Those that share rows or clusters tend to err together."""
+        overlaps = [self.parts.overlap]
+        if self._ways:
+            everyone = _of_whole(self._group, self.scored)._ways[:2]
+            overlaps += [
+                way.clusters["n"].sum() / own.clusters["n"][0] for way, own in zip(self._ways, everyone, strict=False)
+            ]
+        return float(len(self.parts.tally) / max(overlaps))
 
     @cached_property
     def _standard_error(self) -> Array:

@@ -402,6 +402,12 @@ def test_decile__names_the_group(group, place):
     )
 
 
+def test_decile__counts_groups_of_the_same_tied_rows_as_one_miss():
+    # One grade fills four groups, and is only just outside its interval.
+    data = grouped(("", 300, 150, 0.5), ("", 400, 97, 0.2), ("", 300, 30, 0.1))
+    assert caption(data, "decile").endswith("in 6 of 10 groups; chance alone could explain the 4 misses.")
+
+
 @pytest.mark.parametrize(
     ("groups", "highest", "agreement"),
     [
@@ -457,6 +463,14 @@ INSIDE = "The prediction is within the margin of error in"
 def test_segment__says_whether_chance_explains_the_misses(events, expected):
     data = grouped(*((level, 100, count, 0.2) for level, count in zip("abcdefghij", events, strict=False)))
     assert caption(data, {"segment": {"by": "g"}}) == expected
+
+
+def test_segment__says_that_the_bias_was_removed():
+    (result,) = build(grouped(("a", 100, 20, 0.6), ("b", 100, 22, 0.6)), {"segment": {"by": "g", "remove_bias": True}})
+    assert result.caption == (
+        "With the overall bias removed, the prediction is within the margin of error in 2 of 2 segments."
+    )
+    assert result._item.figure.heading.subtitle == "200 rows; 21% actual; 60% predicted before the bias was removed"
 
 
 def test_segment__shows_the_digits_that_tell_actual_from_predicted():
