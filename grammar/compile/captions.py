@@ -18,6 +18,7 @@ _MOST_SENTENCES = 8
 _MOST_REPEATED = 4
 _MOST_IN_A_SUBTITLE = 5
 _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
+_ACROSS = re.compile(r"Across [\d,]+ groups: ")
 _FIELD = r"\{\w+(?::\w+)?\}"
 _QUANTITY = re.compile(rf"(?<!\{{)({_FIELD}(?: to {_FIELD}| \{{or_beyond\}})?)")
 """A field, a range of two, or a threshold with its direction."""
@@ -109,7 +110,9 @@ class Wording:
         sentences = [first, *filter(self._speakers, later)]
         said = []
         while sentences and (text := self._for_all_groups(sentences[0])):
-            said.append(text)
+            # Ranges over the same groups need to be introduced only once.
+            opening = _ACROSS.match(text)
+            said.append(text.removeprefix(opening[0]) if opening and opening[0] in "".join(said) else text)
             del sentences[0]
         if sentences:
             said.append(self._group_by_group(sentences))

@@ -22,8 +22,8 @@ class Decile(Diagnostic, GroupOptions):
         return [
             {
                 "title": "Predicted and actual, in {groups} equal groups by score",
-                "caption": "{clearest}The actual {average} runs from {bottom_outcome} in the lowest-scoring group to "
-                "{top_outcome} in the highest, and {agreement}{luck}.",
+                "caption": "{clearest}{Agreement}{luck}. The actual {average} runs from {bottom_outcome} in the "
+                "lowest-scoring group to {top_outcome} in the highest.",
                 "labels": {"subtitle": OVERALL},
                 "scales": {"equal": True},
                 "layers": [DIAGONAL, layer(self.stat(GroupsStat), "pointrange", aes, size=2)],

@@ -359,6 +359,16 @@ def test_lorenz(data, spec, half, share):
     )
 
 
+def test_calibration__of_many_groups_gives_ranges():
+    data = pd.concat(
+        grouped((level, 300, 30, 0.1), (level, 100, 50 + 4 * step, 0.5)) for step, level in enumerate("abcde")
+    )
+    assert caption(data, {"calibration": {"facet": "g"}}) == (
+        "Across 5 groups: For every 100 events predicted, 100 to 120 happened. Score by score, the prediction is off "
+        "by an average of 0 to 4 in every 100 rows."
+    )
+
+
 def test_calibration():
     # The two scores are out by 2 and by 10 points, for three quarters and a quarter of the rows.
     assert caption(grouped(("", 300, 36, 0.1), ("", 100, 40, 0.5)), "calibration", **NOUNS) == (
@@ -367,16 +377,17 @@ def test_calibration():
     )
 
 
-RUNS = "The actual event rate runs from 20% in the lowest-scoring group to 60% in the highest, and the prediction is"
+INSIDE = "The prediction is within the margin of error in"
+RUNS = "The actual event rate runs from 20% in the lowest-scoring group to 60% in the highest."
 TOP_GAP = "The clearest gap is in the highest group: 60% actual against 75% predicted."
 
 
 @pytest.mark.parametrize(
     ("copies", "expected"),
     [
-        (1, f"{RUNS} within the margin of error in 2 of 2 groups."),
-        (20, f"{TOP_GAP} {RUNS} within the margin of error in 1 of 2 groups; chance cannot explain the one miss."),
-        (100, f"{TOP_GAP} {RUNS} within the margin of error in 0 of 2 groups; chance cannot explain so many misses."),
+        (1, f"{INSIDE} 2 of 2 groups. {RUNS}"),
+        (20, f"{TOP_GAP} {INSIDE} 1 of 2 groups; chance cannot explain the one miss. {RUNS}"),
+        (100, f"{TOP_GAP} {INSIDE} 0 of 2 groups; chance cannot explain so many misses. {RUNS}"),
     ],
 )
 def test_decile(copies, expected):
@@ -405,21 +416,20 @@ def test_decile__names_the_group(group, place):
 def test_decile__counts_groups_of_the_same_tied_rows_as_one_miss():
     # One grade fills four groups, and is only just outside its interval.
     data = grouped(("", 300, 150, 0.5), ("", 400, 97, 0.2), ("", 300, 30, 0.1))
-    assert caption(data, "decile").endswith("in 6 of 10 groups; chance alone could explain the 4 misses.")
+    assert caption(data, "decile").startswith(f"{INSIDE} 6 of 10 groups; chance alone could explain the 4 misses.")
 
 
 @pytest.mark.parametrize(
     ("groups", "highest", "agreement"),
     [
-        (4, 60, "there is too little data to give a margin of error"),
-        (3, 45, "the prediction is within the margin of error in 1 of 1 group (2 more cannot be judged)"),
+        (4, 60, "There is too little data to give a margin of error"),
+        (3, 45, f"{INSIDE} 1 of 1 group (2 more cannot be judged)"),
     ],
 )
 def test_decile__judges_only_the_groups_that_have_an_interval(groups, highest, agreement):
     # An amount that can be negative has none for a single row.
     assert caption(AMOUNTS.assign(cost=[10, -1, 30, 60]), {"decile": {"groups": groups}}, **COST) == (
-        f"The actual mean of cost runs from 10 in the lowest-scoring group to {highest} in the highest, and "
-        f"{agreement}."
+        f"{agreement}. The actual mean of cost runs from 10 in the lowest-scoring group to {highest} in the highest."
     )
 
 
@@ -431,9 +441,6 @@ def test_segment(layout):
         "The clearest gap is where g is many: 20% actual against 10% predicted. The prediction is within the margin "
         "of error in 2 of 3 segments; chance cannot explain the one miss."
     )
-
-
-INSIDE = "The prediction is within the margin of error in"
 
 
 @pytest.mark.parametrize(
