@@ -101,7 +101,7 @@ def places_among(edges: Array, values: Array) -> Array:
         return np.searchsorted(edges, values)
 
     def cells_of(numbers: Array) -> Array:
-        return np.clip((numbers - edges[0]) * (count / span), 0, count).astype(np.int32)
+        return np.asarray(np.clip((numbers - edges[0]) * (count / span), 0, count), dtype=np.int32)
 
     held = np.bincount(cells_of(edges), minlength=count + 1).astype(np.int32)
     before = np.where(held, -1, np.cumsum(held, dtype=np.int32))

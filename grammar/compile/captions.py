@@ -108,7 +108,7 @@ class Wording:
         if not self._speakers(first):
             return ""
         sentences = [first, *filter(self._speakers, later)]
-        said = []
+        said: list[str] = []
         while sentences and (text := self._for_all_groups(sentences[0])):
             # Ranges over the same groups need to be introduced only once.
             opening = _ACROSS.match(text)

@@ -4,7 +4,7 @@ from ..common import colors
 from ..spec.diagnostic import DiagnosticSpec
 from ..spec.layers import FieldRef
 from ..stats.base import Stat
-from ..stats.curves import DEPTH
+from ..stats.curves import DEPTH, ThresholdsStat
 from ..study.study import Study
 from .grouping import Recipe, column_named, field_first
 
@@ -16,6 +16,7 @@ TOP_CAPTION = (
 )
 ERROR_CAPTION = "On average the prediction is off by {mae}. For scale, the actual {average} is {outcome_mean}."
 BY_MODEL = {"color": "model"}
+ALONG_THRESHOLDS = ThresholdsStat(stairs=True)
 
 
 def layer(stat: Stat | str, geom: str, aes: Recipe, **constants: object) -> Recipe:

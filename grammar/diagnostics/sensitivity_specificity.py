@@ -8,7 +8,7 @@ from ..common import colors
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import DIAGONAL, facet_by_model, layer, model_line
+from .parts import ALONG_THRESHOLDS, DIAGONAL, facet_by_model, layer, model_line
 
 
 class SensitivitySpecificity(Diagnostic):
@@ -34,8 +34,8 @@ class SensitivitySpecificity(Diagnostic):
             ]
         shades = {"Sensitivity": colors.EVENT, "Specificity": colors.NON_EVENT}
         layers = [
-            layer("roc", "line", {"x": "threshold", "y": name.lower(), "color": f"'{name}'"}, linewidth=0.7)
-            for name in shades
+            layer(ALONG_THRESHOLDS, "line", {"x": "threshold", "y": y, "color": f"'{name}'"}, linewidth=0.7)
+            for name, y in zip(shades, ("recall", "specificity"), strict=True)
         ]
-        more = {"labels": {"y": "Share"}, "scales": {"color": {"values": shades}}, "layers": layers}
+        more = {"table": "roc", "labels": {"y": "Share"}, "scales": {"color": {"values": shades}}, "layers": layers}
         return [recipe | more | facet_by_model(study, along_score=True)]

@@ -12,6 +12,7 @@ from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
 from .parts import (
+    ALONG_THRESHOLDS,
     TOP_CAPTION,
     event_rate,
     facet_by_model,
@@ -93,7 +94,7 @@ def _lift(cloud: Recipe, dots: DotsStat) -> Recipe:
         "layers": [
             cloud,
             level_line(1),
-            layer("thresholds", "line", {"x": "threshold", "y": "lift"}),
+            layer(ALONG_THRESHOLDS, "line", {"x": "threshold", "y": "lift"}),
         ],
     }
 

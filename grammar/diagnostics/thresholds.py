@@ -8,7 +8,7 @@ from ..stats.cutoffs import CutoffsStat
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import facet_by_model, layer
+from .parts import ALONG_THRESHOLDS, facet_by_model, layer
 
 _LINES = {
     "precision": "Precision",
@@ -32,13 +32,14 @@ class Thresholds(Diagnostic):
 
     def recipes(self, study: Study) -> list[Recipe]:
         layers = [
-            layer("thresholds", "line", {"x": "threshold", "y": y, "color": f"'{label}'"}, linewidth=0.7)
+            layer(ALONG_THRESHOLDS, "line", {"x": "threshold", "y": y, "color": f"'{label}'"}, linewidth=0.7)
             for y, label in _LINES.items()
         ]
         recipe = {
             "title": "What each threshold selects",
             "caption": "Selecting scores of {best_threshold} {or_beyond} strikes the best balance between catching "
             "{events_noun} and raising false alarms: F1 peaks there, at {best_f1}.",
+            "table": "thresholds",
             "labels": {"y": "Share"},
             "scales": {"color": {"values": dict(zip(_LINES.values(), _SHADES, strict=True))}},
             "layers": layers,

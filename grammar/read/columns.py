@@ -119,11 +119,11 @@ class Columns:
 
     def _find(self, uses: list[Use]) -> list[tuple[Use, list[Place]]]:
         """Each use with its column, or its several columns of one name."""
-        found = []
+        found, owner = [], "the reference" if "reference" in self._at else "the data"
         for use in uses:
             try:
                 hint = " Text goes in single quotes." if use.in_expression else ""
-                places = [self._places[position] for position in _positions(use.name, self.names, hint)]
+                places = [self._places[position] for position in _positions(use.name, self.names, hint, owner)]
                 for number, position in places:
                     self._tables[number].stack.require(position)
                 found.append((use, places))

@@ -1,6 +1,7 @@
 """Stats of what a threshold selects, shared by the ranking diagnostics."""
 
 import numpy as np
+from pydantic import Field
 
 from ..common.tables import Array, Table, ratio, table_of, take
 from ..common.words import percent
@@ -26,6 +27,8 @@ TOP = {
     "top_lift": Col("The lift there"),
 }
 BUCKET_NOTE = "A threshold falls at the nearest end of a bucket of scores."
+_VISIBLE_GAP = 0.002
+"""As a share of the scores' range."""
 
 
 def selection(group: Group, entries: Array) -> Table:
@@ -82,6 +85,9 @@ class ThresholdsStat(Stat):
     needs = ("binary",)
     columns = RATES
     values = TOP | {"best_f1": Col("The highest F1", "percent"), "best_threshold": Col("Its threshold", "score")}
+    stairs: bool = Field(
+        default=False, description="Add a threshold just past each score that a gap follows, so that a line is true."
+    )
 
     def compute(self, group: Group) -> StatResult:
         ranks.require_ranking(group)
@@ -90,9 +96,20 @@ class ThresholdsStat(Stat):
         best = ends[np.argmax(f1 >= f1.max() * (1 - 1e-12))]
         entries = np.union1d(thinning.outline(group), [best])
         table = {name: column for name, column in selection(group, entries).items() if name in RATES}
-        shown = thinning.simplify(*table.values(), keep=np.flatnonzero(entries == best))
+        if self.stairs:
+            table = _with_stairs(table, entries)
+        shown = thinning.simplify(*table.values(), keep=np.flatnonzero(table["threshold"] == ranking.key[best]))
         values = {"best_f1": f1.max(), "best_threshold": ranking.key[best]}
         return StatResult(take(table, shown), top_tenth(group) | values)
+
+
+def _with_stairs(table: Table, entries: Array) -> Table:
+    """Every threshold between two neighbouring scores selects what the stricter one does."""
+    thresholds = table["threshold"]
+    gaps = np.diff(thresholds)
+    wide = np.flatnonzero((np.diff(entries) == 1) & (np.abs(gaps) > _VISIBLE_GAP * np.ptp(thresholds)))
+    corners = take(table, wide) | {"threshold": thresholds[wide + 1] - gaps[wide] / 10_000}
+    return {name: np.insert(column, wide + 1, corners[name]) for name, column in table.items()}
 
 
 class RocStat(Stat):

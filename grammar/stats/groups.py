@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from ..common.tables import ratio
+from ..common.tables import Array, ratio
 from ..engines.requests import Key
 from ..spec.cutting import GroupOptions
 from ..study import parts
@@ -22,9 +22,10 @@ from .means import AGREEMENT, MEANS, Agreement, table_of_means
 _ORDINALS = ("", "second ", "third ", "fourth ", "fifth ")
 
 
-def _place(row: int, count: int) -> str:
-    """Such as `the third highest group`."""
-    steps, end = (row, "highest") if row < count / 2 else (count - 1 - row, "lowest")
+def _place(row: int, scores: Array) -> str:
+    """Such as `the third highest group`. Groups that share one run of tied scores go by the one nearest an end."""
+    tied = np.flatnonzero(np.isclose(scores, scores[row], rtol=1e-12, atol=0))
+    steps, end = min((tied[0], "highest"), (len(scores) - 1 - tied[-1], "lowest"))
     if steps < len(_ORDINALS):
         return f"the {_ORDINALS[steps]}{end} group"
     return f"group {row + 1} from the top"
@@ -49,7 +50,7 @@ class GroupsStat(Stat, GroupOptions):
         table, more = table_of_means(means)
         top, bottom = table["outcome_mean"][[0, -1]]
         values: dict[str, object] = {"groups": len(k), "top_outcome": top, "bottom_outcome": bottom}
-        values |= Agreement(means, table).values("group", lambda row: f"in {_place(row, len(k))}")
+        values |= Agreement(means, table).values("group", lambda row: f"in {_place(row, table['score_mean'])}")
         return StatResult({"group": k.argsort() + 1} | table, values, notes + more)
 
     def row_groups(self, group: Group) -> list[Group]:

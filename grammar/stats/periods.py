@@ -92,8 +92,10 @@ class PeriodsStat(Stat, TrendOptions):
             means = Means(parts.by_segment(group, lambda own: self._cut(own)[0]))
             table, notes = table_of_means(means)
             place = _PLACES.get(period, "in") if period else f"where {field.label} is"
+            # Dates that are each a point of their own are often the first days of months.
+            noun = "date" if period == "day" else period or "group"
             agreement = Agreement(means, table, drawn)
-            values |= agreement.values(period or "group", lambda row: f"{place} {segments.labels[row]}")
+            values |= agreement.values(noun, lambda row: f"{place} {segments.labels[row]}")
         if segments.other >= 0:
             notes.append("The pooled levels are in the table, and not in the figure.")
         if segments.missing >= 0:

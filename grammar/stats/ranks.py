@@ -9,7 +9,7 @@ from ..common.tables import Array, places_among
 from ..study.group import Group, per_group
 from ..study.moments import ENOUGH, students_inflation, z_value
 from ..study.parts import Entries
-from ..study.variance import Spread, independent_pairs, of_estimate
+from ..study.variance import Spread, independent_pairs, of_estimate, pairs_of_rows
 from .base import Undefined
 
 FEWEST_FOR_DELONG = 10
@@ -139,9 +139,12 @@ def auc_interval(group: Group) -> tuple[float, float] | None:
         return max(auc - margin, 0), min(auc + margin, 1)
     low, high = auc, auc
     if room >= 1e-12:
-        margin *= math.sqrt(students_inflation(np.array(max(pairs - 1, 1)), group.level))
+        margin *= math.sqrt(students_inflation(np.array(max(pairs_of_rows(group) - 1, 1)), group.level))
         reach = min(margin / (auc * (1 - auc)), 500)
         low, high = (auc / (auc + (1 - auc) * math.exp(step)) for step in (reach, -reach))
+    if not is_near_an_end:
+        # Enough pairs are out of order for the variance to show what the clusters do.
+        pairs = pairs_of_rows(group)
     # No AUC is surer than a perfect one: all of so many separate pairs could be in order by luck, if it were this low.
     perfect = ((1 - group.level) / 2) ** (1 / max(pairs, 1))
     return min(low, perfect, auc), max(high, 1 - perfect, auc)

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from ..common.tables import Array, Table, stack, table_of, take
-from ..common.words import percent, show
+from ..common.words import percent, plural, show
 from ..spec.options import Options
 from ..study import parts
 from ..study.cuts import FEWEST_ROWS
@@ -25,6 +25,7 @@ FEWEST_FOR_A_CURVE = 10
 _WIDEST_GAP = 0.1
 """As a share of the scores' range. Among a few dozen rows, wider ones are usual and are allowed."""
 _GRID = 120
+_NOTABLE_SHARE = 0.02
 _NOTABLE_TURN = 0.2
 """As a share of the curve's range."""
 
@@ -66,7 +67,7 @@ class SmoothStat(Stat, SmoothOptions):
         else:
             stretches = _stretches(group, *(_reach(group) if self.method == "smooth" else group.rising.key[[0, -1]]))
             table = self._curve(group, stretches)
-            notes = ["The curve is not drawn where there are no scores."] if len(stretches) > 1 else []
+            notes = _notes(group, stretches)
         rates = table["outcome_mean"][:: -1 if group.model.reversed else 1]
         values = {"low_rate": rates[0], "high_rate": rates[-1], "course": _course(group, table)}
         return StatResult(table, values, notes, levels={"mark": ["curve", "point"]})
@@ -101,7 +102,7 @@ def _reach(group: Group) -> tuple[float, float]:
 
 
 def _stretches(group: Group, start: float, stop: float) -> list[tuple[float, float]]:
-    """The first and last score of each run that has no wide gap. A few stray rows on their own make none."""
+    """The first and last score of each run that has no wide gap. A few strays on their own make none."""
     rising = group.rising
     widest = (stop - start) * max(_WIDEST_GAP, 6 / group.total["n"][0])
     # Any such gap holds one of these places, so the scores need not be gone through.
@@ -109,10 +110,30 @@ def _stretches(group: Group, start: float, stop: float) -> list[tuple[float, flo
     after = after[rising.key[after] - rising.key[after - 1] > widest * (1 + 1e-9)]
     edges = [int(np.searchsorted(rising.key, start)), *after, int(np.searchsorted(rising.key, stop)) + 1]
     runs = list(itertools.pairwise(edges))
-    kept = [
-        (first, end) for first, end in runs if end - first >= FEWEST_ROWS or rising["n"][first:end].sum() >= FEWEST_ROWS
-    ]
-    return [(rising.key[first], rising.key[end - 1]) for first, end in kept or runs]
+    if len(runs) > 1:
+        runs = [run for run, units in zip(runs, _units(group, runs), strict=True) if units >= FEWEST_ROWS] or runs
+    return [(rising.key[first], rising.key[end - 1]) for first, end in runs]
+
+
+def _units(group: Group, runs: list[tuple[int, int]]) -> list[float]:
+    """The rows in each run of the rising scores; or their clusters, where one may be a person."""
+    rising, person = group.rising, group.study.private_cluster
+    if not person:
+        return [rising["n"][first:end].sum() for first, end in runs]
+    rows = parts.entries(group, (group.score,), person.key)
+    inside = ((rows.keys[0] >= rising.key[first]) & (rows.keys[0] <= rising.key[end - 1]) for first, end in runs)
+    return [float(np.count_nonzero(rows.by_cluster(own))) for own in inside]
+
+
+def _notes(group: Group, stretches: list[tuple[float, float]]) -> list[str]:
+    notes = ["The curve is not drawn where there are no scores."] if len(stretches) > 1 else []
+    rising = group.rising
+    starts, stops = np.searchsorted(rising.key, np.transpose(stretches))
+    rows = group.total["n"][0]
+    left_out = rows - sum(rising["n"][start : stop + 1].sum() for start, stop in zip(starts, stops, strict=True))
+    if left_out > max(_NOTABLE_SHARE * rows, 2):
+        notes.append(f"The curve does not reach {plural(left_out, 'row')} whose scores lie far from most others.")
+    return notes
 
 
 def _along(stretches: list[tuple[float, float]], scores: Array) -> Table:
@@ -154,7 +175,7 @@ def _course(group: Group, table: Table) -> str:
 
     def point(row: int) -> str:
         # Two digits are as many as a curve is good for, unless they would round it up to certainty.
-        rate = float(f"{rates[row]:.2g}") if rates[row] < 0.99 else rates[row]
+        rate = round(float(f"{rates[row]:.2g}"), 6) if rates[row] < 0.99 else rates[row]
         return f"{percent(rate)} at a score of {show(table['score'][row], group.model.format)}"
 
     text = f"from about {point(0)} to about {point(-1)}"

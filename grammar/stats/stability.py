@@ -116,6 +116,8 @@ def _all_together(populations: dict[str, Population]) -> Tally:
 
 def _shift(field: DataField, populations: dict[str, Population], options: ShiftOptions, notes: list[str]) -> Shift:
     (base_name, (keys, sums)), *others = populations.items()
+    if options.reference and not len(keys):
+        raise Undefined("The reference has no rows of this kind, so there is no stability index.")
     if not len(keys) or not others:
         raise Undefined("There is only one population here, so there is no stability index.")
     base = Tally(*collapse(keys, sums | {"ws": sums["w"]}))

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from ..common.spelling import fold, words_of
-from ..common.words import plural, series
+from ..common.words import percent, plural
 from ..engines import sql
-from ..engines.engine import Engine, one_row
+from ..engines.engine import one_row
 from ..engines.requests import Key, Relation
 from ..errors import SpecError, quoted
 from ..read.field import Field
@@ -14,6 +14,7 @@ from ..spec.root import Spec
 FEWEST_IDENTIFIED = 50
 """An identifier with fewer values, such as that of a product, names kinds of row and not units."""
 _COUNTED_EXACTLY = 2_000_000
+_NEARLY_UNIQUE = 0.9
 _IDENTIFYING = {"id", "uuid", "guid", "identifier", "mrn", "usubjid", "subjid", "iid", "pid", "uid"}
 _UNITS = {
     *("account", "acct", "applicant", "application", "borrower", "card", "case", "claim", "claimant", "client"),
@@ -74,6 +75,8 @@ class _Values:
     known: int
     """The rows in which it is not missing."""
     missing: int
+    most: int
+    """The rows of its commonest value."""
 
 
 def candidates(spec: Spec, names: list[str]) -> list[str]:
@@ -90,6 +93,7 @@ class Clustering:
     """The fields that name units and not kinds of row: the clusters', and any other identifier of many values."""
     relation: Relation
     """With a column that numbers each of the clusters."""
+    notes: list[str]
 
 
 def find_clusters(spec: Spec, rows: Relation, fields: dict[str, Field], others: list[str]) -> Clustering:
@@ -113,7 +117,9 @@ def find_clusters(spec: Spec, rows: Relation, fields: dict[str, Field], others: 
         Cluster(own.field, Key(alias, identifies=True), own.distinct + own.missing)
         for alias, own in zip(columns, chosen, strict=True)
     )
-    return Clustering(clusters, frozenset(own.field.name for own in [*identifiers, *chosen]), rows)
+    return Clustering(
+        clusters, frozenset(own.field.name for own in [*identifiers, *chosen]), rows, _notes(spec, chosen)
+    )
 
 
 def _values(rows: Relation, field: Field) -> _Values:
@@ -121,22 +127,31 @@ def _values(rows: Relation, field: Field) -> _Values:
     known = one_row(rows.engine, sql.select({"n": f"count({value})"}, rows.name))["n"]
     if known > _COUNTED_EXACTLY:
         # A hash picks one value in 64, with all its rows.
-        distinct, sampled = _count(rows.engine, rows.name, value, f"hash({value}) % 64 = 0")
+        distinct, sampled, most = _count(rows, value, f"hash({value}) % 64 = 0")
         if distinct > 1000:
-            return _Values(field, known if distinct == sampled else 64 * distinct, known, rows.rows - known)
-    return _Values(field, _count(rows.engine, rows.name, value, "")[0], known, rows.rows - known)
+            return _Values(field, known if distinct == sampled else 64 * distinct, known, rows.rows - known, most)
+    distinct, _, most = _count(rows, value, "TRUE")
+    return _Values(field, distinct, known, rows.rows - known, most)
 
 
-def _count(engine: Engine, relation: str, value: str, where: str) -> tuple[int, int]:
-    found = one_row(engine, sql.select({"d": f"count(DISTINCT {value})", "n": f"count({value})"}, relation, where))
-    return found["d"], found["n"]
+def _count(rows: Relation, value: str, where: str) -> tuple[int, int, int]:
+    """The distinct values, their rows, and the rows of the commonest."""
+    sizes = sql.select({"n": "count(*)"}, rows.name, f"{value} IS NOT NULL AND {where}")
+    totals = {"distinct_values": "count(*)", "known": "coalesce(sum(n), 0)", "most": "coalesce(max(n), 0)"}
+    distinct, known, most = one_row(rows.engine, sql.select(totals, f"({sizes} GROUP BY {value})")).values()
+    return int(distinct), int(known), int(most)
+
+
+def coarseness(name: str, distinct: int, rows: int) -> tuple[bool, int, str]:
+    """Sorts identifiers that repeat, the finest first. A row's own number with a stray duplicate comes last."""
+    return distinct > _NEARLY_UNIQUE * rows, -distinct, name
 
 
 def _finest(identifiers: list[_Values], rows: Relation) -> list[_Values]:
     repeating = [own for own in identifiers if own.distinct != own.known]
     if rows.counted:
         repeating = [own for own in repeating if not own.missing]
-    return sorted(repeating, key=lambda own: (-own.distinct, own.field.name))[:1]
+    return sorted(repeating, key=lambda own: coarseness(own.field.name, own.distinct, own.known))[:1]
 
 
 def _refuse_unusable(spec: Spec, chosen: list[_Values], rows: Relation) -> None:
@@ -180,11 +195,18 @@ def in_words(clusters: tuple[Cluster, ...]) -> str:
     return f"allowing for rows that share {' or '.join(cluster.field.label for cluster in clusters)}"
 
 
-def notes_on(spec: Spec, clusters: tuple[Cluster, ...]) -> list[str]:
-    names = series(quoted(cluster.field.name) for cluster in clusters)
-    if clusters and spec.cluster is None:
-        return [
-            f"{names} repeats, so rows that share it are not taken as independent, and every interval and test allows "
-            "for that. Set `cluster` to another field, or to `[]` if the rows are independent."
-        ]
-    return []
+def _notes(spec: Spec, chosen: list[_Values]) -> list[str]:
+    notes = []
+    for own in chosen:
+        name = quoted(own.field.name)
+        if spec.cluster is None:
+            notes.append(
+                f"{name} repeats, so rows that share it are not taken as independent, and every interval and test "
+                "allows for that. Set `cluster` to another field, or to `[]` if the rows are independent."
+            )
+        if own.most > own.known * max(0.05, 20 / own.distinct):
+            notes.append(
+                f"One value of {name} holds {percent(own.most / own.known)} of the rows, which widens every interval. "
+                "If it stands for an unknown one, make it missing under `data.columns`, with `nullif`."
+            )
+    return notes

@@ -1,7 +1,7 @@
-"""Tables in which a row stands for many: `count`, `out_of`, and a `weight` that should have been a `count`."""
+"""Tables in which a row stands for many: `count`, `out_of`, and such a table under the wrong key."""
 
-from ..common.spelling import words_of
-from ..common.words import exact
+from ..common.spelling import fold, words_of
+from ..common.words import exact, plural
 from ..engines import sql
 from ..engines.engine import one_row
 from ..engines.requests import COPIES, COUNT, Relation
@@ -16,6 +16,7 @@ EVENTS = "events"
 _LONGEST_TALLY = 200_000
 _MOST_COPIES = 1e15
 _LONGEST_GRADE_TABLE = 1000
+_IF_SINGLE = " If each row really is one case, add `cluster: []`."
 _CASES = {
     *("n", "count", "counts", "cnt", "freq", "frequency", "total", "size", "volume", "trials", "rows", "records"),
     *("cases", "observations", "loans", "accounts", "obligors", "borrowers", "customers", "clients", "policies"),
@@ -63,7 +64,8 @@ def require_events(spec: Spec, columns: Columns) -> None:
         if value is not None:
             raise SpecError(
                 f"column {quoted(events.name)}, {row}: found {exact(value)}, which is more than {quoted(cases.name)} "
-                "there. If a case can have several events, give that column as `exposure` and not as `out_of`.",
+                "there. Give that column as `exposure` if a case can have several events, or as `count` if it says how "
+                "many cases had the row's outcome.",
                 "outcome",
                 "out_of",
             )
@@ -98,13 +100,23 @@ def by_outcome(rows: Relation, kept: list[str], outcome: str) -> Relation:
 def counts_events(spec: Spec, rows: Relation, amount: str) -> bool:
     """Whether a short table has, as its weight or exposure, numbers of cases; and as its outcome, events among them."""
     cases = spec.weight or spec.exposure
-    if not cases or not says_count(cases) or spec.cluster is not None or rows.rows > _LONGEST_GRADE_TABLE:
+    if not cases or not says_count(cases) or spec.cluster is not None:
         return False
-    events = f"w * {amount}" if spec.weight else amount
+    return _holds_rates(rows, amount, "w") if spec.weight else _holds_events(rows, amount, "w", slack="0")
+
+
+def _holds_rates(rows: Relation, rate: str, cases: str) -> bool:
     # A rate may have been rounded to four decimals.
-    slack = "0.00005 * w" if spec.weight else "0"
-    fits = f"w = floor(w) AND {events} BETWEEN 0 AND w AND abs({events} - round({events})) <= {slack} + 1e-9"
-    found = one_row(rows.engine, sql.select({"fitting": sql.count_if(fits), "most": "max(w)"}, rows.name))
+    return _holds_events(rows, f"{cases} * {rate}", cases, slack=f"0.00005 * {cases}")
+
+
+def _holds_events(rows: Relation, events: str, cases: str, slack: str) -> bool:
+    """Whether a short table has whole numbers of cases, and among them whole numbers of events."""
+    if rows.rows > _LONGEST_GRADE_TABLE:
+        return False
+    is_whole = f"{cases} = floor({cases}) AND abs({events} - round({events})) <= {slack} + 1e-9"
+    fitting = sql.count_if(f"{is_whole} AND {events} BETWEEN 0 AND {cases}")
+    found = one_row(rows.engine, sql.select({"fitting": fitting, "most": f"max({cases})"}, rows.name))
     return bool(found["fitting"] == rows.rows and found["most"] > 1)
 
 
@@ -121,22 +133,56 @@ def advice_on_events(spec: Spec) -> str:
     )
 
 
-def refuse_tally_as_weights(study: Study, rows: Relation) -> None:
-    """Weights say how much a row matters, and not how many it stands for, so a tally's intervals would be vast."""
-    spec, target = study.spec, study.targets[0]
-    is_settled = spec.cluster is not None or spec.is_counted or study.equal_weights
-    if not spec.weight or is_settled or not study.outcome.has_events or rows.rows > _LONGEST_TALLY:
+def refuse_misread_tally(study: Study, rows: Relation) -> None:
+    """A tally under the wrong key gives plausible numbers that are wrong. `rows` are as the file has them."""
+    spec, outcome = study.spec, study.outcome
+    if not spec.outcome or rows.rows > _LONGEST_TALLY:
         return
-    sums = {"n": "count(*)", "events": f"sum({target.outcome})", "fractions": sql.count_if("w <> floor(w)")}
-    scores = f"{sql.select(sums, rows.name)} GROUP BY {', '.join(target.scores.values())}"
-    # A tally by further fields has a score on as many rows of events as of the rest.
-    paired = f"2 * events = n OR (events = 1 AND n > 1 AND n <= {len(study.targets)})"
-    totals = {"scores": "count(*)", "paired": sql.count_if(paired), "fractions": "sum(fractions)"}
-    found = one_row(rows.engine, sql.select(totals, f"({scores})"))
-    if not found["fractions"] and found["paired"] >= max(2, found["scores"] / 2):
+    y, is_settled = study.targets[0].outcome, spec.cluster is not None or spec.is_counted or study.equal_weights
+    if spec.out_of and _is_by_outcome(study, rows, EVENTS, COPIES):
+        raise _offer_of_count(spec.out_of, "out_of", "", ("outcome", "out_of"))
+    if spec.weight and outcome.has_events and not is_settled and _is_by_outcome(study, rows, y, "w"):
+        raise _offer_of_count(spec.weight, "weight", _IF_SINGLE, ("weight",))
+    if spec.exposure and says_count(spec.exposure) and not is_settled and _is_by_outcome(study, rows, y, "w"):
+        raise _offer_of_count(spec.exposure, "exposure", _IF_SINGLE, ("exposure",))
+    if spec.count and not (outcome.has_events or spec.outcome.type or spec.exposure) and _holds_rates(rows, y, COPIES):
+        rate, cases = spec.outcome.column, spec.count
         raise SpecError(
-            f"{quoted(spec.weight)} holds whole numbers, and each score is on as many rows of events as of the rest, "
-            f"so this is a table of counts. Write `count` in place of `weight`. If each row really is one case, add "
-            "`cluster: []`.",
-            "weight",
+            f"`count` says that all of a row's cases had the same outcome, and {quoted(rate)} looks like a rate of "
+            f"events among them. Make `events: round({rate} * {cases})` under `data.columns`, and write `outcome: "
+            f"{{column: events, out_of: {cases}}}`. If each case really had that value, add `type: continuous`.",
+            "count",
+        )
+
+
+def _is_by_outcome(study: Study, rows: Relation, outcome: str, cases: str) -> bool:
+    """Whether the outcome is 0 or 1, the cases are whole, and most scores are on as many rows of each outcome."""
+    is_odd = f"{cases} <> floor({cases}) OR {outcome} NOT IN (0, 1)"
+    sums = {"n": "count(*)", "hits": f"sum({outcome})", "odd": sql.count_if(is_odd), "most": f"max({cases})"}
+    scores = f"{sql.select(sums, rows.name)} GROUP BY {', '.join(study.targets[0].scores.values())}"
+    # With several classes, a score is on one row of its own class and one of each other.
+    paired = f"2 * hits = n OR (hits = 1 AND n > 1 AND n <= {len(study.targets)})"
+    totals = {"scores": "count(*)", "paired": sql.count_if(paired), "odd": "sum(odd)", "most": "max(most)"}
+    found = one_row(rows.engine, sql.select(totals, f"({scores})"))
+    return bool(not found["odd"] and found["most"] > 1 and found["paired"] >= max(2, found["scores"] / 2))
+
+
+def _offer_of_count(column: str, key: str, otherwise: str, at: Location) -> SpecError:
+    return SpecError(
+        f"{quoted(column)} holds whole numbers, and each score is on as many rows of events as of the rest, so this is "
+        f"a table of counts. Write `count` in place of `{key}`.{otherwise}",
+        *at,
+    )
+
+
+def refuse_uncounted_reference(study: Study, columns: Columns, rows: Relation) -> None:
+    """A reference is often kept as a row for each grade, with its number of cases, beside data that has a row each."""
+    own = set(map(fold, study.column_names))
+    counts = [name for name in columns.names if says_count(name) and fold(name) not in own]
+    if counts and not rows.counted and rows.rows <= _LONGEST_GRADE_TABLE:
+        name = counts[0]
+        raise SpecError(
+            f"the reference has {plural(rows.rows, 'row')} and a column {quoted(name)} that the data lacks, so it "
+            f"looks like a table of counts. Add `count: {name}` to the spec, `columns: {{{name}: 1}}` to its `data`, "
+            "and `columns: {}` to the reference. If that column counts no cases, add just the second."
         )

@@ -151,7 +151,7 @@ def _unnamed(
     raise SpecError(
         f"which label of {quoted(outcome.column)} is the event? It holds {_listed(classes)}. Name it with `positive`, "
         f"as in `outcome: {{column: {outcome.column}, positive: {rarest.label}}}`"
-        + (", or add `type: continuous` if these are amounts." if numeric else "."),
+        + (", or add `type: continuous` if these are amounts, or `out_of` if they count events." if numeric else "."),
         "outcome",
     )
 

@@ -117,7 +117,7 @@ def prepare(
     clustering = clusters.find_clusters(
         spec, Relation(columns.engine, name, rows.used, spec.is_counted), fields, others
     )
-    rows.notes[:0] = clusters.notes_on(spec, clustering.clusters)
+    rows.notes[:0] = clustering.notes
     relation = clustering.relation
     if spec.out_of:
         relation = counts.by_outcome(
@@ -140,7 +140,7 @@ def prepare(
         equal_weights="w" not in scored.ranges or scored.ranges["w"].low == scored.ranges["w"].high,
         rows=rows,
     )
-    counts.refuse_tally_as_weights(study, relation)
+    counts.refuse_misread_tally(study, clustering.relation)
     Verification(scores, study, relation.name).run()
     numeric = [use for use in uses if use.name in fields and fields[use.name].kind == "number" and use.at]
     blame: Blame = {fields[use.name].key.sql: partial(census.impossible, columns[use.name], use.at) for use in numeric}
@@ -324,5 +324,5 @@ def _sides(
     if len(others) > 1 and spec.outcome.positive:
         rows.notes.append(f"The event is {listing(own)}; the non-events are {listing(others)}.")
     if not set(event) & set(classes):
-        rows.notes.append(f"{quoted(label)} has no events in the data.")
+        rows.notes.append(f"No row's outcome is {quoted(label)}, so there are no events.")
     return label, others[0] if len(others) == 1 else f"not {label}"

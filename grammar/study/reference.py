@@ -56,6 +56,7 @@ class Reference:
             raise SpecError(
                 "the reference has no usable row. It takes the data's `where` unless it has one of its own."
             )
+        counts.refuse_uncounted_reference(study, columns, relation)
         if columns.total != "FALSE":
             notes.append("The reference has a row of totals or averages, which is left out.")
         if left_out:

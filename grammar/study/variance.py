@@ -94,11 +94,13 @@ def _corrected(way: _Way, independent: Array) -> tuple[Array, Array]:
     leverage = apart * second + together * third / second
     concentration = apart**2 * second + 2 * apart * together * third / second + together**2 * fourth / second**2
     count = np.where(clusters["n"] > 1, clusters["n"], np.nan)
+    freedom = 1 / concentration - 1
     if way.fourths is not None:
-        # Clusters of one size can still differ greatly in influence. Normal ones give 3 / (G + 2), and stay at G - 1.
-        concentration = np.fmax(concentration, ratio(way.fourths, way.squares**2) - 2 / (count + 2))
+        # Clusters of one size can still differ greatly in influence. For normal ones this comes to 1 / (G + 2).
+        excess = ratio(way.fourths, way.squares**2) - 2 / (count + 2)
+        freedom = np.fmin(freedom, ratio(1, np.maximum(excess, 0)))
     variance = way.squares * np.fmax(ratio(1, 1 - 2 * leverage + second), 1) * (count / count)
-    return variance, np.fmin(np.maximum(1 / concentration - 1, 1), count - 1)
+    return variance, np.fmin(np.maximum(freedom, 1), count - 1)
 
 
 def _sandwich(ways: list[_Way], independent: Array) -> tuple[Array, Array]:
@@ -380,14 +382,21 @@ def of_estimate(group: Group, independent: Array | float, keys: tuple[Key, ...],
     return Spread(variance, [Allowance(one, sure), own])
 
 
-def independent_pairs(group: Group) -> float:
-    """How many pairs of an event and a non-event could be made with no unit in two: Kish's size of the rarer class."""
+def pairs_of_rows(group: Group) -> float:
+    """How many pairs of an event and a non-event could be made with no row in two: Kish's size of the rarer class."""
     whole = group.total
     events, others = whole["wy"][0], (whole["w"] - whole["wy"])[0]
-    sizes = [events**2 / whole["wwd"][0], others**2 / (whole["ww"] - whole["wwd"])[0]]
-    if group.study.clusters:
-        sizes.append(_informative_clusters(group))
-    return round(float(min(sizes)), 6)
+    return round(float(min(events**2 / whole["wwd"][0], others**2 / (whole["ww"] - whole["wwd"])[0])), 6)
+
+
+def independent_pairs(group: Group) -> float:
+    """The same with no cluster in two, unless every cluster holds both classes, as hospitals do and patients do not."""
+    pairs = pairs_of_rows(group)
+    for cluster in group.study.clusters:
+        tally = parts_of.whole_along_score(group, cluster.key)
+        if (informative := group.outcome.informative(tally)[0]) < tally["n"][0]:
+            pairs = min(pairs, float(informative))
+    return pairs
 
 
 def _informative_clusters(group: Group) -> float:

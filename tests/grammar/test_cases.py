@@ -117,7 +117,7 @@ class TestMissingClassesAndValues:
         data = {"y": ["A", "B"], "a": [0.8, 0.1], "b": [0.1, 0.8], "c": [0.1, 0.1]}
         report = build(data, "roc", score={"A": "a", "B": "b", "C": "c"})
         assert [metrics(report, event=label)["auc"] for label in "ABC"] == [1, 1, None]
-        assert "`C` has no events in the data." in report.notes
+        assert "No row's outcome is `C`, so there are no events." in report.notes
 
     def test_rounded_class_scores_are_still_a_probability(self):
         data = {"y": ["A", "B", "C"], "a": [0.5000001, 0.1, 0.1], "b": [0.5, 0.8, 0.1], "c": [0, 0.1, 0.8]}

@@ -113,11 +113,19 @@ def test_refusals(y, n, spec, message):
     assert message in refusal({"s": [0.2, 0.4], "y": y, "n": n}, **spec)
 
 
-class TestATallyAsWeights:
+class TestATallyUnderAnotherKey:
     TALLY = pd.DataFrame({"s": [0.1, 0.1, 0.2, 0.2, 0.4, 0.4], "y": [0, 1] * 3, "n": [90, 10, 40, 10, 12, 8]})
 
-    def test_is_refused(self):
-        assert "Write `count` in place of `weight`" in refusal(self.TALLY, weight="n")
+    @pytest.mark.parametrize(
+        ("key", "spec"), [("weight", {"weight": "n"}), ("exposure", {"exposure": "n"}), ("out_of", OUT_OF)]
+    )
+    def test_is_refused(self, key, spec):
+        assert f"Write `count` in place of `{key}`" in refusal(self.TALLY, **spec)
+
+    def test_a_rate_under_count_is_refused_unless_it_is_each_cases_own(self):
+        rates = {"s": [0.1, 0.2, 0.4], "y": [0.1, 0.25, 0.4], "n": [100, 40, 20]}
+        assert "`outcome: {column: events, out_of: n}`" in refusal(rates, count="n")
+        assert metrics(build(rates, count="n", outcome={"column": "y", "type": "continuous"}))["n"] == 160
 
     def test_unless_the_rows_are_said_to_be_the_units(self):
         assert metrics(build(self.TALLY, weight="n", cluster=[]))["n"] == 6
@@ -125,3 +133,28 @@ class TestATallyAsWeights:
     @pytest.mark.parametrize("ties", [False, True])
     def test_whole_weights_on_ordinary_rows_are_no_tally(self, ties):
         assert metrics(build(loans(300, ties=ties), weight="k"))["n"] == 300
+
+
+class TestAReference:
+    ROWS = pd.DataFrame({"s": [0.1] * 25 + [0.3] * 75, "y": [0, 1] * 50})
+    PSI = 0.5 * np.log(3) * 2
+
+    @pytest.fixture(autouse=True)
+    def counted(self, here):
+        pd.DataFrame({"s": [0.1, 0.3], "n": [750, 250]}).to_csv("counted.csv", index=False)
+
+    def test_of_counts_beside_rows_is_refused(self):
+        assert "looks like a table of counts" in refusal(self.ROWS, {"stability": {"reference": "counted.csv"}})
+
+    def test_the_remedies_work(self):
+        ones = {"source": {"columns": {"n": 1}}}
+        counted = build(
+            self.ROWS, {"stability": {"reference": {"path": "counted.csv", "columns": {}}}}, count="n", **ones
+        )
+        uncounted = build(self.ROWS, {"stability": {"reference": "counted.csv"}}, **ones)
+        assert [metrics(report)["psi"] for report in (counted, uncounted)] == pytest.approx([self.PSI, self.PSI / 4])
+
+    def test_that_lacks_the_count_is_named(self):
+        self.ROWS.to_csv("rows.csv", index=False)
+        found = refusal(self.ROWS.assign(n=2), {"stability": {"reference": "rows.csv"}}, count="n")
+        assert "the reference has no column `n`" in found

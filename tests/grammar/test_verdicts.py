@@ -94,6 +94,15 @@ class TestStability:
         assert "the index is highest in Q3" in report["stability"].caption
         assert metrics(report)["n"] == 40
 
+    def test_a_slice_that_has_no_outcomes_yet_is_checked_for_drift_alone(self, tmp_path):
+        loans(900, seed=1).to_csv(tmp_path / "before.csv", index=False)
+        rows = loans(900).assign(y=lambda d: d.y.where(d.k < 3), s=lambda d: d.s.where(d.k < 3, d.s / 3))
+        checks = [{"metric": "psi", "max": 0.25, "in": "each"}, {"metric": "auc", "min": 0.6, "in": "each"}]
+        report = build(rows, "roc", {"stability": {"reference": tmp_path / "before.csv"}}, slices="k", checks=checks)
+        assert [result.id for result in report if result.slice == {"k": "3"}] == ["stability"]
+        failed = [(check["metric"], check["slice"]) for check in report.results["checks"] if check["failed"]]
+        assert failed == [("psi", {"k": "3"})]
+
     def test_a_downgrade_moves_the_score_as_far_as_the_grade(self, tmp_path):
         chances = {"AAA": 0.0001, "A": 0.001, "BBB": 0.004, "BB": 0.015, "B": 0.05, "CCC": 0.25}
         before = pd.DataFrame({"grade": np.repeat(list(chances), [100, 300, 400, 130, 60, 10])})
@@ -103,6 +112,11 @@ class TestStability:
         found = metrics(build(after.assign(s=after.grade.map(chances), y=[0, 1] * 500), stability))
         expected = (0.0001 - 0.06) * np.log(0.0001 / 0.06) + (0.07 - 0.01) * np.log(0.07 / 0.01)
         assert [found["psi"], found["psi_grade"]] == close([expected, expected])
+
+    def test_a_slice_that_the_reference_lacks_says_so(self, tmp_path):
+        loans().query("region != 'east'").to_csv(tmp_path / "before.csv", index=False)
+        report = build(loans(), {"stability": {"reference": tmp_path / "before.csv"}}, slices="region")
+        assert report.get("stability", slice={"region": "east"}).caption.startswith("The reference has no rows of this")
 
     def test_edges_cut_the_score(self):
         data = {"g": list("aaaabbbb"), "s": [0.1, 0.2, 0.6, 0.7, 0.3, 0.6, 0.8, 0.9], "y": [0, 1] * 4}
@@ -159,6 +173,16 @@ class TestTheCurve:
         (curve,) = (drawn(layer) for layer in panel(result).layers if layer.geom == "line")
         assert [own.x.max() < 0.2 or own.x.min() > 0.6 for _, own in curve.groupby("group")] == [True, True]
 
+    def test_it_says_which_rows_it_does_not_reach(self):
+        rows = loans(60).assign(s=lambda d: np.where(d.index < 4, 0.9 + d.index / 100, d.s / 3))
+        (result,) = build(rows.assign(y=rows.y.where(rows.index >= 4, 1)), "calibration")
+        assert "The curve does not reach 4 rows whose scores lie far from most others." in result.notes
+
+    def test_a_check_can_use_an_end_of_the_slopes_interval(self):
+        checks = [{"metric": "calibration_slope", "use": end, "min": 1} for end in ("low", "high")]
+        report = build(loans(), "calibration", checks=checks)
+        assert report.checks.value.tolist() == [metrics(report, end)["calibration_slope"] for end in ("low", "high")]
+
     def test_its_distance_from_the_diagonal_for_a_few_scores(self):
         found = metrics(build(GRADES, "calibration", outcome={"column": "y", "out_of": "loans"}))
         assert [found[name] for name in ("ici", "e50", "e90")] == close([0.4 * 0.02, 0, 0.02])
@@ -170,6 +194,17 @@ class TestTheCurve:
         distances = np.abs(np.interp(rows.s, curve.score, curve.outcome_mean) - rows.s).repeat(rows.k)
         expected = [distances.mean(), *np.quantile(distances, [0.5, 0.9])]
         assert [metrics(report)[name] for name in ("ici", "e50", "e90")] == close(expected, 5e-3)
+
+
+@pytest.mark.parametrize("diagnostic", ["thresholds", {"sensitivity_specificity": {"x": "threshold"}}], ids=str)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_line_along_thresholds_is_true_between_the_scores(diagnostic, sign):
+    grades = GRADES.assign(s=sign * GRADES.s)
+    (result,) = build(grades, diagnostic, outcome={"column": "y", "out_of": "loans"}, reversed=sign < 0)
+    lines = [drawn(layer).sort_values("x") for layer in panel(result).layers if layer.geom == "line"]
+    # A threshold of 0.05 selects grade D alone.
+    assert close(240 / 530) in [np.interp(sign * 0.05, line.x, line.y) for line in lines]
+    assert result.table.threshold.dropna().tolist() == grades.s.tolist()[::-1]
 
 
 def test_rates_at_a_threshold_have_wilsons_intervals():

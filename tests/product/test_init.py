@@ -300,6 +300,19 @@ def test_a_table_of_grades_counts_its_cases(columns):
     assert values_of("actual_over_expected", columns) == pytest.approx([DEFAULTS.sum() / (GRADES["pd"] @ LOANS)])
 
 
+def test_a_table_of_grades_with_an_exposure_too_is_asked_about():
+    init(GRADES | {"policies": LOANS, "claims": DEFAULTS, "exposure": LOANS * 0.53})
+    text = Path("d.yaml").read_text(encoding="utf-8")
+    assert "# exposure: COLUMN   # perhaps exposure" in text
+    assert "give the outcome `out_of: policies`" in text
+    assert "score" not in spec()
+
+
+def test_an_identifier_that_repeats_is_written_as_the_cluster():
+    init({"id": np.maximum(np.arange(ROWS), 1), "loan_id": np.arange(ROWS) // 6, "score": P, "default": Y})
+    assert spec()["cluster"] == "loan_id"
+
+
 def test_a_count_with_an_unknown_name_is_asked_about():
     assert asked(GRADES | {"Anzahl": LOANS, "default_rate": DEFAULTS / LOANS}) == {"weight": ["Anzahl"]}
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from ..grammar.study.clusters import FEWEST_IDENTIFIED, is_identifier
+from ..grammar.study.clusters import FEWEST_IDENTIFIED, coarseness, is_identifier
 from ..grammar.study.labels import obvious_event
 from . import names, outcomes, tallies
 from .matching import NO_CLASS, Match
@@ -52,7 +52,7 @@ def _cluster(columns: list[SampledColumn]) -> SampledColumn | None:
     """The finest identifier that repeats, as `build` would choose it."""
     named = [column for column in columns if is_identifier(column.name) and not column.expression]
     repeating = [own for own in named if FEWEST_IDENTIFIED <= len(own.distinct) < own.present.sum()]
-    return min(repeating, key=lambda column: (-len(column.distinct), column.name), default=None)
+    return min(repeating, key=lambda own: coarseness(own.name, len(own.distinct), own.present.sum()), default=None)
 
 
 def _outcome_and_score(columns: list[SampledColumn]) -> Proposal:
@@ -64,7 +64,7 @@ def _outcome_and_score(columns: list[SampledColumn]) -> Proposal:
 
     (output,) = likeliest
     if output.rank and len(output.scores) == 1 and (tally := tallies.find_tally(columns, output.scores[0])):
-        return _ask_about_mixing(_of_tally(tally, output.scores[0]), columns)
+        return _ask_about_mixing(_of_tally(tally, output.scores[0], columns), columns)
 
     candidates = outcomes.candidates_for(output, ranks, predicted)
     chosen = outcomes.choose(candidates, output)
@@ -110,9 +110,13 @@ def _without_an_outcome(candidates: list[outcomes.Candidate], output: ModelOutpu
     )
 
 
-def _of_tally(tally: tallies.AggregatedTable, score: SampledColumn) -> Proposal:
+def _of_tally(tally: tallies.AggregatedTable, score: SampledColumn, columns: list[SampledColumn]) -> Proposal:
     if tally.event:
         return Proposal(tally.outcome, scores={tally.event: score}, count=tally.cases)
+    if exposures := [column for column in columns if column.numeric and names.says_exposure(column.name)]:
+        cases = tally.cases.name
+        text = f"Is the score a rate for each unit of exposure? If it is a chance, give the outcome `out_of: {cases}`."
+        return Proposal(tally.outcome, True, {NO_CLASS: score}, questions=[Question(text, exposures, "exposure")])
     return Proposal(tally.outcome, amount=True, scores={NO_CLASS: score}, out_of=tally.cases)
 
 

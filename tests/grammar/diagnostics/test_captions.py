@@ -413,6 +413,11 @@ def test_decile__names_the_group(group, place):
     )
 
 
+def test_decile__names_tied_groups_by_the_one_nearest_an_end():
+    data = grouped(("", 400, 200, 0.5), ("", 600, 120, 0.1))
+    assert caption(data, "decile").startswith("The clearest gap is in the lowest group: 20% actual against 10%")
+
+
 def test_decile__counts_groups_of_the_same_tied_rows_as_one_miss():
     # One grade fills four groups, and is only just outside its interval.
     data = grouped(("", 300, 150, 0.5), ("", 400, 97, 0.2), ("", 300, 30, 0.1))
@@ -491,24 +496,24 @@ MONDAYS = pd.to_datetime(["2024-01-01", "2024-02-05", "2024-03-04"])
 
 
 @pytest.mark.parametrize(
-    ("levels", "period", "place"),
+    ("levels", "period", "place", "noun"),
     [
-        (MONDAYS, "day", "on 2024-03-04"),
-        (MONDAYS, "week", "in the week of 2024-03-04"),
-        (MONDAYS, "month", "in 2024-03"),
-        (["jan", "feb", "mar"], None, "where g is mar"),
+        (MONDAYS, "day", "on 2024-03-04", "dates"),
+        (MONDAYS, "week", "in the week of 2024-03-04", "weeks"),
+        (MONDAYS, "month", "in 2024-03", "months"),
+        (["jan", "feb", "mar"], None, "where g is mar", "groups"),
     ],
 )
-def test_trend(levels, period, place):
+def test_trend(levels, period, place, noun):
     # 30 events in 100 rows have an interval of 22% to 40%.
     data = grouped(*((level, 100, 30, score) for level, score in zip(levels, (0.2, 0.3, 0.5), strict=True)))
     assert caption(data, {"trend": {"by": "g", "period": period}}) == (
-        f"The clearest gap is {place}: 30% actual against 50% predicted. {INSIDE} 1 of 3 {period or 'group'}s; chance "
+        f"The clearest gap is {place}: 30% actual against 50% predicted. {INSIDE} 1 of 3 {noun}; chance "
         "cannot explain the 2 misses."
     )
 
 
-@pytest.mark.parametrize(("days", "periods"), [(60, "60 days"), (61, "9 weeks"), (731, "24 months")])
+@pytest.mark.parametrize(("days", "periods"), [(60, "60 dates"), (61, "9 weeks"), (731, "24 months")])
 def test_trend__takes_the_shortest_period_that_gives_at_most_60_points(days, periods):
     dates = pd.date_range("2024-01-01", periods=days).repeat(2)
     count = periods.split()[0]

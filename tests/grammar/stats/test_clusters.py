@@ -124,6 +124,26 @@ def test_equal_clusters_take_students_t_on_one_less_than_their_number():
     assert [metrics(report, end)["outcome_mean"] for end in ("low", "high")] == close(expected)
 
 
+@pytest.mark.parametrize("strength", [2, 20])
+def test_a_few_hospitals_that_agree_on_a_high_auc_leave_it_sure(strength):
+    rows = loans(5000).assign(hospital=lambda d: d.index % 5, y=lambda d: (strength * logit(d.s) > d.w * 2).astype(int))
+    each = [metrics(build(own))["auc"] for _, own in rows.groupby("hospital")]
+    assert metrics(build(rows, cluster="hospital"), "low")["auc"] > min(each) - 0.01
+
+
+def test_perfect_separation_is_as_sure_as_its_clusters_allow():
+    rows = pd.DataFrame({"loan": np.arange(400) // 20, "s": np.linspace(0.01, 0.99, 400)})
+    assert metrics(build(rows.assign(y=(rows.loan >= 10) * 1), cluster="loan"), "low")["auc"] == close(
+        0.025 ** (1 / 10)
+    )
+
+
+def test_a_placeholder_that_holds_many_rows_gets_a_note():
+    rows = D.assign(loan=D.loan.astype(str).where(D.index >= len(D) // 5, "UNKNOWN"))
+    assert any(note.startswith("One value of `loan` holds 20") for note in build(rows, cluster="loan").notes)
+    assert not any("One value" in note for note in build(D, cluster=["loan", "month"]).notes)
+
+
 def test_a_group_with_no_event_borrows_the_design_effect_of_the_others():
     rows = loans(400).assign(loan=np.arange(400), g="usual")
     rows.loc[:19, ["g", "y"]] = "quiet", 0
@@ -182,6 +202,10 @@ class TestByDefault:
         rows = D.assign(row_id=D.index, customer_id=D.loan // 2, loan_id=D.loan)
         assert_same(build(rows, "decile"), build(D, "decile", cluster="loan"))
 
+    def test_a_rows_number_with_a_stray_duplicate_does_not_hide_it(self):
+        rows = D.assign(id=np.maximum(D.index, 1), loan_id=D.loan)
+        assert_same(build(rows, "decile"), build(D, "decile", cluster="loan"))
+
     def test_an_empty_list_says_that_rows_are_independent(self):
         assert_same(build(D.assign(loan_id=D.loan), "decile", cluster=[]), build(D, "decile"))
 
@@ -196,6 +220,12 @@ class TestSmallGroups:
 
     def test_a_level_of_under_five_clusters_is_pooled(self):
         assert table(self.ROWS, {"segment": {"by": "g"}}).segment.tolist() == ["five loans", "rest", "(other)"]
+
+    def test_the_curve_shows_no_far_score_of_one_loan(self):
+        rows = self.ROWS.assign(s=lambda d: np.where(d.loan == d.loan.mode()[0], 0.9, d.s / 2))
+        rows.loc[rows.s == 0.9, "y"] = 1
+        assert table(rows, "calibration").score.max() < 0.5
+        assert table(rows, "calibration", cluster=[]).score.max() == 0.9
 
     def test_min_rows_brings_it_back(self):
         assert "four loans" in table(self.ROWS, {"segment": {"by": "g", "min_rows": 1}}).segment.tolist()
