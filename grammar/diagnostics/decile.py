@@ -24,7 +24,7 @@ class Decile(Diagnostic, GroupOptions):
                 "title": "Predicted and actual, in {groups} equal groups by score",
                 "caption": "{clearest}{Agreement}{luck}. The actual {average} runs from {bottom_outcome} in the "
                 "lowest-scoring group to {top_outcome} in the highest.",
-                "labels": {"subtitle": OVERALL},
+                "labels": {"subtitle": OVERALL, "footnote": "{coinciding}"},
                 "scales": {"equal": True},
                 "layers": [DIAGONAL, layer(self.stat(GroupsStat), "pointrange", aes, size=2)],
                 **(facet_by_model(study) if len(study.models) > 2 else {}),

@@ -27,7 +27,7 @@ TOP = {
     "top_lift": Col("The lift there"),
 }
 BUCKET_NOTE = "A threshold falls at the nearest end of a bucket of scores."
-_VISIBLE_GAP = 0.002
+_VISIBLE_GAP = 0.01
 """As a share of the scores' range."""
 
 

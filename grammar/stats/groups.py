@@ -42,6 +42,7 @@ class GroupsStat(Stat, GroupOptions):
         "groups": Col("How many groups there are", "exact"),
         "top_outcome": Col("The mean outcome in the first group", "outcome"),
         "bottom_outcome": Col("The mean outcome in the last", "outcome"),
+        "coinciding": Col("A footnote, if tied scores make some groups the same", "text"),
     } | AGREEMENT
 
     def compute(self, group: Group) -> StatResult:
@@ -50,6 +51,8 @@ class GroupsStat(Stat, GroupOptions):
         table, more = table_of_means(means)
         top, bottom = table["outcome_mean"][[0, -1]]
         values: dict[str, object] = {"groups": len(k), "top_outcome": top, "bottom_outcome": bottom}
+        is_tied = np.isclose(table["score_mean"][1:], table["score_mean"][:-1], rtol=1e-12, atol=0).any()
+        values["coinciding"] = "Tied scores put several groups on one point." if is_tied else None
         values |= Agreement(means, table).values("group", lambda row: f"in {_place(row, table['score_mean'])}")
         return StatResult({"group": k.argsort() + 1} | table, values, notes + more)
 

@@ -415,7 +415,9 @@ def test_decile__names_the_group(group, place):
 
 def test_decile__names_tied_groups_by_the_one_nearest_an_end():
     data = grouped(("", 400, 200, 0.5), ("", 600, 120, 0.1))
-    assert caption(data, "decile").startswith("The clearest gap is in the lowest group: 20% actual against 10%")
+    (result,) = build(data, "decile")
+    assert result.caption.startswith("The clearest gap is in the lowest group: 20% actual against 10%")
+    assert result._item.figure.heading.footnote.startswith("Tied scores put several groups on one point.")
 
 
 def test_decile__counts_groups_of_the_same_tied_rows_as_one_miss():
