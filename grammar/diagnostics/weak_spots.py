@@ -18,7 +18,7 @@ class WeakSpots(Diagnostic, SearchOptions):
 
     def recipes(self, study: Study) -> list[Recipe]:
         stat = self.stat(WeakSpotsStat)
-        mark = layer(stat, "text", {"x": "outcome_mean", "y": "description", "label": "flag"}, vjust=0.3, size=2.8)
+        mark = layer(stat, "text", {"x": "outcome_mean", "y": "description", "label": "flag"}, vjust=0.15, size=2.4)
         recipe = {
             "title": "Where the model is most wrong",
             "caption": "Of {tested} segments searched, {finding}.",
