@@ -101,7 +101,7 @@ def test_an_axis_of_dates_zooms(visit):
     page = visit("quarterly/index.html")
     labels = page.locator("#trend-originated .role-axis-label").first.locator("text")
     before = labels.all_text_contents()
-    page.locator("#trend-originated .chart").hover()
+    page.locator("#trend-originated .chart").hover(position={"x": 200, "y": 180})
     page.keyboard.down("Control")
     page.mouse.wheel(0, -800)
     page.wait_for_function(
