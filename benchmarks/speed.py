@@ -1,7 +1,8 @@
-"""Times modelgram on synthetic loans: `python benchmarks/speed.py [standard] [shapes] [diagnostics] [marginal] [huge]`.
+"""Times modelgram on synthetic loans: `python benchmarks/speed.py [PART...]`. Tables are printed as Markdown.
 
-`standard` runs the standard report beside two hand-written scripts, from the folder that `--peers` names. It holds
-`make_loans.py`, `standard.yaml`, `baseline_sklearn.py` and `baseline_plotnine.py`. Tables are printed as Markdown.
+The parts are `standard`, `panel`, `shapes`, `diagnostics`, `marginal` and `huge`. The first two run a report beside
+hand-written scripts, from the folder that `--peers` names. It holds `make_loans.py`, `standard.yaml`,
+`baseline_sklearn.py` and `baseline_plotnine.py`; and `make_panel.py`, `panel.yaml` and `baseline_panel.py`.
 """
 
 import argparse
@@ -124,6 +125,23 @@ def standard():
     print(f"`modelgram --help`: {median([*MODELGRAM, '--help']):.2f} s.")
 
 
+def panel():
+    import modelgram as mg
+
+    peers, rows_for_each_loan = OPTIONS.peers, 36
+    heading("Rows", "Script", "Command", "Against it", "Python, not drawing")
+    for rows in OPTIONS.rows:
+        data = WORK / f"panel-{rows}.parquet"
+        seconds(sys.executable, "-B", peers / "make_panel.py", round(rows / rows_for_each_loan), data)
+        script = [sys.executable, "-B", "-Wignore", peers / "baseline_panel.py", data, WORK / "script"]
+        ours = [*MODELGRAM, "build", peers / "panel.yaml", "--data", data, "--out", WORK / "site", "--force"]
+        rounds = [(seconds(*script), seconds(*ours)) for _ in range(OPTIONS.pairs + 1)][1:]
+        times = [f"{statistics.median(column):.2f} s" for column in zip(*rounds, strict=True)]
+        in_python = min(timed(mg.build, peers / "panel.yaml", data=data)[0] for _ in range(2))
+        row(f"{rows:,}", *times, f"{statistics.median(a / b for a, b in rounds):.1f}x", f"{in_python:.2f} s")
+    print(f"\nPeak memory at {rows:,} rows: {megabytes(*ours):,.0f} MB, against {megabytes(*script):,.0f} MB.")
+
+
 def shapes():
     heading("The standard report, with", "10,000 rows", "1,000,000 rows")
     models = {name: name for name in ("score", "second", "third")}
@@ -220,9 +238,9 @@ if __name__ == "__main__":
     parser.add_argument("--pairs", type=int, default=5)
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 1_000_000, 10_000_000])
     OPTIONS = parser.parse_args()
-    if "standard" in OPTIONS.parts and not OPTIONS.peers:
-        parser.error("`standard` needs `--peers`")
+    if {"standard", "panel"} & set(OPTIONS.parts) and not OPTIONS.peers:
+        parser.error("`standard` and `panel` need `--peers`")
     with tempfile.TemporaryDirectory() as folder:
         WORK = Path(folder)
         for part in OPTIONS.parts:
-            {job.__name__: job for job in (standard, shapes, diagnostics, marginal, huge)}[part]()
+            {job.__name__: job for job in (standard, panel, shapes, diagnostics, marginal, huge)}[part]()
