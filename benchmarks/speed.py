@@ -134,7 +134,7 @@ def panel():
         data = WORK / f"panel-{rows}.parquet"
         seconds(sys.executable, "-B", peers / "make_panel.py", round(rows / rows_for_each_loan), data)
         script = [sys.executable, "-B", "-Wignore", peers / "baseline_panel.py", data, WORK / "script"]
-        ours = [*MODELGRAM, "build", peers / "panel.yaml", "--data", data, "--out", WORK / "site", "--force"]
+        ours = [*MODELGRAM, "build", peers / "panel.yaml", "--data", data, "--out", WORK / "panel", "--force"]
         rounds = [(seconds(*script), seconds(*ours)) for _ in range(OPTIONS.pairs + 1)][1:]
         times = [f"{statistics.median(column):.2f} s" for column in zip(*rounds, strict=True)]
         in_python = min(timed(mg.build, peers / "panel.yaml", data=data)[0] for _ in range(2))
@@ -177,7 +177,8 @@ def diagnostics():
     from modelgram.grammar import registry
 
     options = {
-        "double_lift": {},
+        "compare": {"by": "state"},
+        "heatmap": {"x": "x0", "y": "purpose"},
         "plot": {"layers": {"stat": "roc", "geom": "path", "aes": {"x": "fpr", "y": "tpr"}}},
         "profit": {"value": 10, "cost": 1},
         "segment": {"by": "state"},
@@ -188,6 +189,7 @@ def diagnostics():
     roles = {
         "double_lift": {"models": {"a": "score", "b": "second"}},
         "residuals": {"outcome": "loss", "score": "score"},
+        "scatter": {"outcome": "loss", "score": "score"},
     }
     sizes = (10_000, 1_000_000)
     frames = {rows: pd.read_parquet(loans(rows)) for rows in sizes}
