@@ -90,7 +90,7 @@ def test_whole_weights_act_as_repeated_rows(continuous):
         build(data.loc[data.index.repeat(data.k)], *diagnostics, **spec),
     )
     for a, b in zip(weighted, repeated, strict=True):
-        columns = [name for name in b.table if name not in ("n", "low", "high", "p_value")]
+        columns = [name for name in b.table if name not in ("n", "p_value") and not name.endswith(("low", "high"))]
         if a.kind in ("lift", "gains"):
             assert np.interp(b.table.depth, a.table.depth, a.table.capture) == close(b.table.capture, 1e-7)
         else:
