@@ -14,6 +14,7 @@ from ..common.tables import Array, Table, height, members, ones, pick, take
 from ..errors import SpecError
 from . import buckets, sql
 from .engine import Engine, one_row
+from .sampling import Sampling, draw
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,21 +64,6 @@ class ClusterRequest:
     where: str
     by: tuple[str, ...]
     """All that parts the rows, slices too. These sums cannot be added up over a finer split."""
-
-
-@dataclass(frozen=True)
-class Sampling:
-    """Up to `size` rows of each stratum of each group, in a random order that depends on their content alone."""
-
-    columns: tuple[str, ...]
-    identity: tuple[str, ...]
-    """The columns that tell rows apart."""
-    stratum: str
-    size: int
-    seed: int
-    where: str
-    by: tuple[str, ...]
-    """The rows come back with these as `by0`, `by1` and so on."""
 
 
 @dataclass
@@ -135,7 +121,7 @@ class Store:
         """With slices the rows are kept, so that no slice costs a pass over the file."""
         if not self.slicings:
             return self._source.name
-        numbered = sql.select(self.slicings, self._source.name).replace("SELECT", "SELECT *,", 1)
+        numbered = sql.with_columns(self.slicings, self._source.name)
         return self.engine.define(numbered, keep=self.rows <= limits.EXACT_ROWS)
 
     @contextmanager
@@ -328,7 +314,7 @@ class Store:
     def sample(self, sampling: Sampling) -> "pd.DataFrame":
         if sampling not in self._samples:
             self._wait()
-            self._samples[sampling] = self._draw(sampling)
+            self._samples[sampling] = draw(self.engine, self.relation, self._written_out, sampling)
         return self._samples[sampling]
 
     @cached_property
@@ -339,25 +325,6 @@ class Store:
         total = one_row(self.engine, sql.select({"n": f"sum({COPIES})"}, self.relation))["n"]
         copies = f"CAST(ceil({COPIES} * {sql.number(min(1, limits.EXACT_ROWS / total))}) AS BIGINT)"
         return f"(SELECT *, unnest(generate_series(CAST(1 AS BIGINT), {copies})) AS nth FROM {self.relation})"
-
-    def _draw(self, sampling: Sampling) -> "pd.DataFrame":
-        """Equal rows are numbered before they are hashed, so that each is drawn or left on its own."""
-        hashed = f"hash({', '.join(sampling.identity)})"
-        strata = {"stratum": sampling.stratum} | {f"by{i}": by for i, by in enumerate(sampling.by)}
-        within = ", ".join(strata)
-        rows = sql.select({"h": hashed} | strata, self._written_out, sampling.where)
-        copies = f"SELECT *, row_number() OVER (PARTITION BY h, {within} ORDER BY h) AS repeat FROM ({rows})"
-        order = f"hash(hash(h, repeat, {sampling.seed}))"
-        drawn = (
-            f"SELECT h, {within}, row_number() OVER (PARTITION BY {within} ORDER BY {order}) AS draw FROM ({copies})"
-        )
-        picked = self.engine.define(f"SELECT * FROM ({drawn}) WHERE draw <= {sampling.size}", keep=True)
-        values = {"h": hashed} | {column: f"min({column})" for column in sampling.columns}
-        content = sql.select(values, self.relation, f"{hashed} IN (SELECT h FROM {picked})")
-        return self.engine.frame(
-            f"SELECT {within}, {', '.join(sampling.columns)} FROM {picked} JOIN ({content} GROUP BY 1) AS content "
-            f"USING (h) ORDER BY {within}, draw"
-        )
 
 
 def weighted_key(request: Request) -> str:

@@ -52,6 +52,11 @@ def select(columns: Mapping[str, str], relation: str, where: str = "") -> str:
     return f"SELECT {listed} FROM {relation}" + (f" WHERE {where}" if where else "")
 
 
+def with_columns(columns: Mapping[str, str], relation: str) -> str:
+    """All of the relation's columns, and these too."""
+    return select(columns, relation).replace("SELECT", "SELECT *,", 1)
+
+
 def count_if(condition: str) -> str:
     return f"count(CASE WHEN {condition} THEN 1 END)"
 

@@ -9,7 +9,7 @@ from ..common import words
 from ..errors import choices, listing, quoted
 from ..figure import Linetype, Position, Shape
 from .cutting import CutOptions
-from .geoms import RULES
+from .geoms import JOINED, RULES
 from .options import Label, Many, Named, Options, Place, check_template, chooser
 from .scales import Color, Labels, Scales
 
@@ -131,7 +131,7 @@ class LayerSpec(Options):
             raise ValueError("a layer with `aes`, `keep` or `geom: table` needs a `stat` to take its columns from.")
         self._refuse_unused_aesthetics()
         self._refuse_unused_options()
-        if self.stat and self.stat.broken_by and self.geom in ("line", "path", "step", "ribbon", "area"):
+        if self.stat and self.stat.broken_by and self.geom in JOINED:
             self.aes.setdefault("group", self.stat.broken_by)
         if self.stat and self.label and words.fields(self.label):
             self.aes.setdefault("label", self.label)

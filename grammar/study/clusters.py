@@ -111,8 +111,7 @@ def find_clusters(spec: Spec, rows: Relation, fields: dict[str, Field], others: 
         _refuse_unusable(spec, chosen, rows)
     columns = {f"cluster{position}": _numbered(own) for position, own in enumerate(chosen)}
     if columns:
-        numbered = sql.select(columns, rows.name).replace("SELECT", "SELECT *,", 1)
-        rows = replace(rows, name=rows.engine.define(numbered))
+        rows = replace(rows, name=rows.engine.define(sql.with_columns(columns, rows.name)))
     clusters = tuple(
         Cluster(own.field, Key(alias, identifies=True), own.distinct + own.missing)
         for alias, own in zip(columns, chosen, strict=True)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from ..engines.requests import COUNT, Answer, ClusterRequest, Key, Request, Sampling, Store, weighted_key
+from ..engines.requests import COUNT, Answer, ClusterRequest, Key, Request, Store, weighted_key
+from ..engines.sampling import Sampling
 from ..errors import SpecError
 from ..read.field import Field
 from ..results import Slice

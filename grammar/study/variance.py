@@ -20,6 +20,7 @@ from .clusters import crossed
 from .group import Group, per_group
 from .moments import ENOUGH, Gaps, special, students_inflation, students_tail, z_value
 from .parts import Entries, Parts
+from .sandwich import Way, corrected_variance, textbook_variance
 from .tally import Tally
 
 _FEWEST_TO_STAND_ALONE = 5
@@ -50,67 +51,6 @@ def _cluster_keys(group: Group) -> list[Key]:
     clusters = group.study.clusters
     keys = [cluster.key for cluster in clusters]
     return [*keys, crossed(*clusters)] if len(clusters) == 2 else keys
-
-
-# The sandwich
-
-
-class _Way(NamedTuple):
-    """The rows of each entry, in the clusters of one key."""
-
-    squares: Array
-    """Of each cluster's summed influence."""
-    clusters: Tally
-    fourths: Array | None = None
-    """Its fourth powers, where they are known."""
-
-
-def _textbook(ways: list[_Way]) -> Array:
-    """As statsmodels and R's sandwich give it: with G / (G - 1), for G clusters."""
-    return _combined([way.squares * ratio(way.clusters["n"], way.clusters["n"] - 1) for way in ways])
-
-
-def _combined(variances: list[Array]) -> Array:
-    """For two fields: their sum less their intersection's, and at least the larger. One cluster has no variance."""
-    if len(variances) == 1:
-        return variances[0]
-    first, second, both = variances
-    return np.asarray(np.fmax(first + second - both, np.fmax(first, second)))
-
-
-def _corrected(way: _Way, independent: Array) -> tuple[Array, Array]:
-    """The variance and its degrees of freedom. For clusters of one size these are the textbook's, and G - 1.
-
-    A large cluster pulls the estimate towards itself, so that its gap looks small, and few large ones carry most of
-    the variance. Both follow from each one's share of it: that of its weight as far as rows are independent, and of its
-    weight squared as far as they move together.
-    """
-    clusters = way.clusters
-    second, third, fourth = (
-        clusters[name] / clusters["w"] ** power for power, name in enumerate(("ww", "w3", "w4"), 2)
-    )
-    together = np.clip(1 - np.nan_to_num(ratio(independent, way.squares)), 0, 1)
-    apart = 1 - together
-    leverage = apart * second + together * third / second
-    concentration = apart**2 * second + 2 * apart * together * third / second + together**2 * fourth / second**2
-    count = np.where(clusters["n"] > 1, clusters["n"], np.nan)
-    freedom = 1 / concentration - 1
-    if way.fourths is not None:
-        # Clusters of one size can still differ greatly in influence. For normal ones this comes to 1 / (G + 2).
-        excess = ratio(way.fourths, way.squares**2) - 2 / (count + 2)
-        freedom = np.fmin(freedom, ratio(1, np.maximum(excess, 0)))
-    variance = way.squares * np.fmax(ratio(1, 1 - 2 * leverage + second), 1) * (count / count)
-    return variance, np.fmin(np.maximum(freedom, 1), count - 1)
-
-
-def _sandwich(ways: list[_Way], independent: Array) -> tuple[Array, Array]:
-    variances, freedoms = zip(*(_corrected(way, independent) for way in ways), strict=True)
-    variance = _combined(list(variances))
-    if len(ways) == 1:
-        return variance, freedoms[0]
-    # Satterthwaite's, so that a field of few clusters counts only as far as it adds to the variance.
-    noise = np.nansum([own**2 / freedom for own, freedom in zip(variances[:2], freedoms[:2], strict=True)], axis=0)
-    return variance, np.clip(ratio(variance**2, noise), np.fmin(*freedoms[:2]), np.fmax(*freedoms[:2]))
 
 
 # Means
@@ -173,9 +113,9 @@ class Means:
         return parent if parent and self._is_one_of_several else self._group
 
     @cached_property
-    def _ways(self) -> list[_Way]:
+    def _ways(self) -> list[Way]:
         tallies = map(self.parts.in_clusters, _cluster_keys(self._group))
-        return [_Way(self._gaps.squares(clusters), clusters) for clusters in tallies]
+        return [Way(self._gaps.squares(clusters), clusters) for clusters in tallies]
 
     @cached_property
     def _allowances(self) -> list[Allowance]:
@@ -184,14 +124,14 @@ class Means:
         if self._ways:
             tally = self.parts.tally
             assumed = self._group.outcome.unit_variance(tally.outcome_mean) / size * np.square(tally["w"], dtype=float)
-            variance, own_freedom = _sandwich(self._ways, self._gaps.squares())
+            variance, own_freedom = corrected_variance(self._ways, self._gaps.squares())
             allowances.append(Allowance(ratio(variance, assumed), own_freedom))
             allowances.append(Allowance(self._floor(), np.full(len(size), np.inf)))
         return allowances
 
     # The floor
 
-    def _cluster_rows(self, way: _Way) -> Array:
+    def _cluster_rows(self, way: Way) -> Array:
         """The size of a row's cluster, on average: the design effect if all its rows moved as one."""
         return np.asarray(np.fmax(ratio(way.clusters["ww"], self.parts.tally["ww"]), 1))
 
@@ -242,7 +182,7 @@ class Means:
         """How many times the variance of independent rows the parts have, all together."""
         if not self._ways:
             return 1.0
-        return float(np.fmax(ratio(np.nansum(_textbook(self._ways)), self._gaps.squares().sum()), 1))
+        return float(np.fmax(ratio(np.nansum(textbook_variance(self._ways)), self._gaps.squares().sum()), 1))
 
     @property
     def independent_parts(self) -> float:
@@ -259,7 +199,7 @@ class Means:
     def _standard_error(self) -> Array:
         if not self._ways:
             return np.asarray(np.sqrt(self._group.outcome.plain_variance(self._gaps)))
-        return np.asarray(np.sqrt(_textbook(self._ways)) / self.parts.tally["w"])
+        return np.asarray(np.sqrt(textbook_variance(self._ways)) / self.parts.tally["w"])
 
     def intervals(self) -> Intervals:
         mean, level = self.parts.tally.outcome_mean, self._group.level
@@ -370,10 +310,10 @@ def of_estimate(group: Group, independent: Array | float, keys: tuple[Key, ...],
         for block in map(np.square, influence(parts_of.entries(group, keys, cluster))):
             squares += block.sum(axis=0)
             fourths += np.einsum("i...,i...->...", block, block)
-        ways.append(_Way(squares, parts_of.whole_along_score(group, cluster), fourths))
+        ways.append(Way(squares, parts_of.whole_along_score(group, cluster), fourths))
     if group.assessment.method == "normal":
-        return Spread(variance, [Allowance(ratio(_textbook(ways), variance), sure)])
-    clustered, freedom = _sandwich(ways, variance)
+        return Spread(variance, [Allowance(ratio(textbook_variance(ways), variance), sure)])
+    clustered, freedom = corrected_variance(ways, variance)
     # The estimate rests on the clusters that hold each class, however many others there are.
     informative = _informative_clusters(group)
     if informative < 2:
