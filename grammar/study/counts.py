@@ -141,7 +141,9 @@ def refuse_misread_tally(study: Study, rows: Relation) -> None:
     y, is_settled = study.targets[0].outcome, spec.cluster is not None or spec.is_counted or study.equal_weights
     if spec.out_of and _is_by_outcome(study, rows, EVENTS, COPIES):
         raise _offer_of_count(spec.out_of, "out_of", "", ("outcome", "out_of"))
-    if spec.weight and outcome.has_events and not is_settled and _is_by_outcome(study, rows, y, "w"):
+    # A tally by further fields has no row for an empty cell, so its pairs are uneven. Its name then settles it.
+    evenly = not says_count(spec.weight or "")
+    if spec.weight and outcome.has_events and not is_settled and _is_by_outcome(study, rows, y, "w", evenly):
         raise _offer_of_count(spec.weight, "weight", _IF_SINGLE, ("weight",))
     if spec.exposure and says_count(spec.exposure) and not is_settled and _is_by_outcome(study, rows, y, "w"):
         raise _offer_of_count(spec.exposure, "exposure", _IF_SINGLE, ("exposure",))
@@ -155,13 +157,15 @@ def refuse_misread_tally(study: Study, rows: Relation) -> None:
         )
 
 
-def _is_by_outcome(study: Study, rows: Relation, outcome: str, cases: str) -> bool:
-    """Whether the outcome is 0 or 1, the cases are whole, and most scores are on as many rows of each outcome."""
+def _is_by_outcome(study: Study, rows: Relation, outcome: str, cases: str, evenly: bool = True) -> bool:
+    """Whether the outcome is 0 or 1, the cases are whole, and most scores are on rows of both outcomes."""
     is_odd = f"{cases} <> floor({cases}) OR {outcome} NOT IN (0, 1)"
     sums = {"n": "count(*)", "hits": f"sum({outcome})", "odd": sql.count_if(is_odd), "most": f"max({cases})"}
     scores = f"{sql.select(sums, rows.name)} GROUP BY {', '.join(study.targets[0].scores.values())}"
     # With several classes, a score is on one row of its own class and one of each other.
     paired = f"2 * hits = n OR (hits = 1 AND n > 1 AND n <= {len(study.targets)})"
+    if not evenly:
+        paired = "hits > 0 AND hits < n"
     totals = {"scores": "count(*)", "paired": sql.count_if(paired), "odd": "sum(odd)", "most": "max(most)"}
     found = one_row(rows.engine, sql.select(totals, f"({scores})"))
     return bool(not found["odd"] and found["most"] > 1 and found["paired"] >= max(2, found["scores"] / 2))
@@ -169,7 +173,7 @@ def _is_by_outcome(study: Study, rows: Relation, outcome: str, cases: str) -> bo
 
 def _offer_of_count(column: str, key: str, otherwise: str, at: Location) -> SpecError:
     return SpecError(
-        f"{quoted(column)} holds whole numbers, and each score is on as many rows of events as of the rest, so this is "
+        f"{quoted(column)} holds whole numbers, and most scores are on rows of both outcomes, so this is "
         f"a table of counts. Write `count` in place of `{key}`.{otherwise}",
         *at,
     )

@@ -122,6 +122,11 @@ class TestATallyUnderAnotherKey:
     def test_is_refused(self, key, spec):
         assert f"Write `count` in place of `{key}`" in refusal(self.TALLY, **spec)
 
+    def test_so_is_one_by_a_further_field_that_lacks_its_empty_cells(self):
+        rows = loans(3000, ties=True).assign(y=lambda d: d.y * (d.index % 10 == 0), branch=lambda d: d.index % 37)
+        tally = rows[["s", "branch", "y"]].value_counts().rename("n").reset_index()
+        assert "Write `count` in place of `weight`" in refusal(tally, weight="n")
+
     def test_a_rate_under_count_is_refused_unless_it_is_each_cases_own(self):
         rates = {"s": [0.1, 0.2, 0.4], "y": [0.1, 0.25, 0.4], "n": [100, 40, 20]}
         assert "`outcome: {column: events, out_of: n}`" in refusal(rates, count="n")
