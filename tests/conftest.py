@@ -1,7 +1,5 @@
 import os
 
-# Images are compared with baselines, so the font is the one that matplotlib ships.
-os.environ["MODELGRAM_FONT"] = "DejaVu Sans"
 os.environ["MPLBACKEND"] = "agg"
 
 import pytest
@@ -50,3 +48,11 @@ def cli(here, capsys):
         return status, printed.out + printed.err
 
     return call
+
+
+@pytest.fixture
+def plugins(monkeypatch):
+    """Whatever a test registers or installs is forgotten after it."""
+    from modelgram.grammar import registry
+
+    monkeypatch.setattr(registry, "_catalog", registry._Catalog())

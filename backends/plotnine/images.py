@@ -14,12 +14,14 @@ from ...grammar.figure import Figure
 from .. import Drawn, Job
 from . import shortcuts
 from .fitting import Fitter
+from .fonts import load_default, with_its_font
 from .plots import to_plot
-from .themes import fonts
 
 _SETTINGS: Any = {
     "svg.hashsalt": "modelgram",
+    # Text that can be selected.
     "pdf.fonttype": 42,
+    "svg.fonttype": "none",
     "text.hinting": "no_hinting",
     # Dashes as R draws them.
     "lines.dashed_pattern": [4, 4],
@@ -77,12 +79,10 @@ def render(job: Job) -> Drawn:
                 pixels.convert("RGB").save(buffer, "png", compress_level=2, dpi=(figure.dpi, figure.dpi))
             else:
                 figure.savefig(buffer, format=kind, metadata=_NO_CLOCK[kind])
-            files[f"{job.stem}.{kind}"] = buffer.getvalue()
+            content = buffer.getvalue()
+            files[f"{job.stem}.{kind}"] = with_its_font(content, job.figure) if kind == "svg" else content
     lacking = any("missing from font" in str(warning.message) for warning in caught)
-    note = (
-        "No installed font has some of this figure's characters. Install one, such as Noto Sans CJK, and clear "
-        "matplotlib's cache."
-    )
+    note = "No installed font has some of this figure's characters. Install one, such as Noto Sans CJK."
     return Drawn(files, (note,) if lacking else ())
 
 
@@ -90,4 +90,4 @@ def warm_up() -> None:
     """Imports what plotnine leaves until its first drawing, and opens the fonts' cache, before workers are forked."""
     p9.ggplot().draw()
     Image.preinit()
-    fonts(False)
+    load_default()

@@ -1,19 +1,30 @@
-"""Fits text into space, without a font at hand. Widths are those of DejaVu Sans, the widest font that we draw with."""
+"""Fits text into space, without a font at hand. Widths are Helvetica's, rounded up."""
 
 import re
 import unicodedata
 from functools import cache
 
 LINE = 1.25
+_EMS = {
+    "ijl'|": 0.24,
+    " ftI.,:;!/[]": 0.29,
+    "r()-": 0.35,
+    "cksvxyzJ": 0.51,
+    "≤≥<>=+#": 0.6,
+    "ABEFKLPSTVXYZ&": 0.67,
+    "wCDHNRU": 0.74,
+    "mM": 0.85,
+    "%": 0.9,
+    "W@…—": 1.02,
+}
 
 
 @cache
 def _em(character: str) -> float:
-    if character in "%mMW@&" or unicodedata.east_asian_width(character) in "WF":
+    if unicodedata.east_asian_width(character) in "WF":
         return 1.0
-    if character in " iljftrI.,:;'!|()[]-/":
-        return 0.35
-    return 0.84 if character in "w≤≥<>=+#" else 0.72 if character.isupper() else 0.63
+    usual = 0.79 if character.isupper() else 0.57 if character.isascii() else 0.63
+    return next((em for alike, em in _EMS.items() if character in alike), usual)
 
 
 def width(text: str, points: float) -> float:
@@ -41,6 +52,17 @@ def wrap(text: str, inches: float, points: float, most_lines: int | None = None)
         last, ending = lines[most_lines - 1], lines[-1][-6:]
         lines[most_lines - 1 :] = [f"{last[: max(1, len(last) - len(ending) - 1)]}…{ending}"]
     return "\n".join(lines)
+
+
+def wrap_by_clause(text: str, inches: float, points: float) -> str:
+    """Broken after semicolons, where that takes no more lines."""
+    lines: list[str] = []
+    for clause in re.split("(?<=;) ", text):
+        if lines and width(f"{lines[-1]} {clause}", points) <= inches:
+            lines[-1] += f" {clause}"
+        else:
+            lines.append(clause)
+    return min((wrap(own, inches, points) for own in ("\n".join(lines), text)), key=lambda own: own.count("\n"))
 
 
 def printable(text: str) -> str:
