@@ -13,7 +13,13 @@ from .pages import markdown
 Entry = dict[str, Any]
 _METRIC_KEYS = ("model", "event", "slice", "name")
 _CHECK_KEYS = ("metric", "model", "event", "slice", "against", "use")
-_INPUTS = {"spec": "The spec", "data": "The data", "models": "The model", "reference": "The reference"}
+_INPUTS = {
+    "spec": "The spec",
+    "extends": "What it extends",
+    "data": "The data",
+    "models": "The model",
+    "reference": "The reference",
+}
 
 
 @dataclass(frozen=True)
@@ -97,6 +103,13 @@ def _compare(old: Entry, new: Entry) -> Diff:
     return Diff(facts, {title: rows for title, rows in tables.items() if len(rows) > 1})
 
 
+def _plugins(results: Entry) -> str:
+    return (
+        ", ".join(f"{own['package']} {own['version']}".strip() for own in results["provenance"].get("plugins", []))
+        or "none"
+    )
+
+
 def _inputs(old: Entry, new: Entry) -> list[str]:
     facts = []
     for key, name in _INPUTS.items():
@@ -106,6 +119,8 @@ def _inputs(old: Entry, new: Entry) -> list[str]:
             facts.append("Whether the data changed is unknown, as it did not come from a file.")
         elif any(digests):
             facts.append(f"{name} {'is the same' if digests[0] == digests[1] else 'changed'}.")
+    if (plugins := [_plugins(side) for side in (old, new)])[0] != plugins[1]:
+        facts.append(f"Plugins: {plugins[0]}, now {plugins[1]}.")
     if (rows := [side["rows"]["used"] for side in (old, new)])[0] != rows[1]:
         facts.append(f"Rows used: {rows[0]:,}, now {rows[1]:,}.")
     if (versions := [side["provenance"]["modelgram"] for side in (old, new)])[0] != versions[1]:

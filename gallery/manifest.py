@@ -72,7 +72,7 @@ def fingerprint(*parts: object) -> str:
 
 @cache
 def toolchain() -> str:
-    """Changes with our own code, with the version of Python or of any installed library, and with the chosen font."""
+    """Changes with our own code, and with the version of Python or of any installed library."""
     package = Path(__file__).parents[1]
     folders = [package, *(package / name for name in ("grammar", "backends", "gallery"))]
     sources = [
@@ -80,7 +80,7 @@ def toolchain() -> str:
         *(path for folder in folders[1:] for path in folder.rglob("*.*") if path.suffix != ".pyc"),
     ]
     code = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources) if path.is_file())).hexdigest()
-    return fingerprint(code, sys.version_info[:3], _libraries(), os.environ.get("MODELGRAM_FONT"))
+    return fingerprint(code, sys.version_info[:3], _libraries())
 
 
 def _libraries() -> list[str]:

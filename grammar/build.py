@@ -9,14 +9,19 @@ import numpy as np
 
 from .common.version import __version__
 from .compile import checks
+from .compile.figures import font_of
 from .compile.meanings import fields_mapped
 from .compile.plan import Planned, plan
+from .compile.plugins import plugins_used
 from .compile.sections import Ready, SectionFiller, sections_of
 from .errors import Problems, SpecError
 from .read.sourcing import Inputs, Sourcing
 from .results import Compiled, Section
 from .spec.document import Document, to_yaml
-from .spec.load import validate
+from .spec.load import validate, written_out
+from .spec.options import walk
+from .spec.root import Spec
+from .spec.theme import ThemeSpec
 from .stats import metrics
 from .study.opening import open_study
 from .study.split import Splitter
@@ -42,9 +47,12 @@ def _opened(document: Document, inputs: Inputs) -> Iterator[_Opened]:
     problems = Problems(found)
     with ExitStack() as stack, np.errstate(all="ignore"), problems.gather():
         sourcing = Sourcing(inputs, problems, stack)
-        splitter = open_study(spec, fields_mapped(spec), sourcing)
+        sourcing.trace_extended(document.extended)
+        splitter = open_study(spec, fields_mapped(spec), document.inherited("fields"), sourcing)
+        splitter.study.rows.notes += [*document.notes, *inputs.notes]
         planned = plan(splitter, problems)
         rules = checks.rules(splitter, planned, problems)
+        sourcing.trace_plugins(plugins_used(spec, planned))
         if not problems:
             yield _Opened(sourcing, splitter, planned, rules)
     if problems:
@@ -61,7 +69,10 @@ def compile_spec(
 ) -> Compiled:
     """Without `ready`, no figure is made."""
     progress("Reading", 0, 1)
+    document = written_out(document, inputs.base)
     with _opened(document, inputs) as opened, _tallying(opened):
+        if ready:
+            _require_fonts(opened.splitter.study.spec)
         filler = SectionFiller(opened.splitter, opened.planned, opened.rules, opened.sourcing.problems, ready)
         sections = sections_of(opened.splitter, opened.planned)
         for index, (section, page) in enumerate(sections):
@@ -72,9 +83,20 @@ def compile_spec(
 
 def expand(document: Document, inputs: Inputs) -> str:
     """The spec with every diagnostic written out as a `plot`."""
+    document = written_out(document, inputs.base)
     with _opened(document, inputs) as opened:
         plots = [{"plot": item.plot.typed()} for item in opened.planned]
         return to_yaml(document.root.plain() | {"diagnostics": plots})
+
+
+def _require_fonts(spec: Spec) -> None:
+    """Only drawing needs them, so that numbers can be checked on any machine."""
+    problems = Problems()
+    for at, look in walk(spec):
+        if isinstance(look, ThemeSpec):
+            with problems.gather(*at, "font"):
+                font_of(look)
+    problems.check()
 
 
 def _tallying(opened: _Opened) -> AbstractContextManager[None]:

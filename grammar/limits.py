@@ -3,7 +3,11 @@
 SPEC_BYTES = 256_000
 SPEC_DEPTH = 32
 SPEC_VALUES = 50_000
-"""Values in a spec once its aliases are expanded."""
+"""Values in a spec once its aliases, the files that it extends and its recipes are expanded."""
+SPEC_FILES = 50
+"""The files that one spec may extend, directly or not."""
+RECIPE_DEPTH = 10
+RECIPE_CHARACTERS = 1_000_000
 EXPRESSION_CHARACTERS = 20_000
 VALUE_CHARACTERS = 50_000
 """The longest text that an expression may be able to make from cells of ordinary length."""
@@ -16,6 +20,7 @@ SPLIT_GROUPS = 4_000
 SAMPLE_SIZE = 200_000
 MODEL_SAMPLE_SIZE = 20_000
 FIGURE_INCHES = 40
+FIGURE_PIXELS = 100_000_000
 LEVELS = 1_000
 COLORS = 30
 FACETS = 60

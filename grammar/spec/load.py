@@ -1,27 +1,36 @@
 """Validates a document, keeping as much of a faulty spec as can still be checked against its data."""
 
+from pathlib import Path
+
 from pydantic import ValidationError
 
 from ..errors import Location, Problem, SpecError
 from .document import Document
+from .extending import move_paths, with_extended
 from .layers import FacetSpec, LayerSpec
+from .recipes import with_recipes_written_out
 from .root import Spec
 from .scales import Labels, Scale, Scales
+from .theme import ThemeSpec
 
 _ESSENTIAL = ("data", "outcome", "score", "model", "models", "exposure")
+
+
+def written_out(document: Document, base: Path) -> Document:
+    """With neither `extends` nor `recipes`. `base` is the spec's folder."""
+    return with_recipes_written_out(with_extended(document, base))
 
 
 def validate(document: Document) -> tuple[Spec, list[Problem]]:
     """The spec and the faults found in it. Faulty parts are cut from the document, so that the rest can go on."""
     # Every diagnostic has these. Once built they are reused, and pydantic would otherwise build them again for each.
-    for shared in (Scale, Scales, Labels, LayerSpec, FacetSpec):
+    for shared in (Scale, Scales, Labels, LayerSpec, FacetSpec, ThemeSpec):
         shared.model_rebuild()
     problems = list(document.problems)
-    if not isinstance(document.root.value, dict):
-        raise SpecError([document.place(Problem("a spec holds keys such as `data`, `outcome` and `score`."))])
     while True:
         try:
-            return Spec.model_validate(document.root.plain()), problems
+            spec = Spec.model_validate(document.root.plain())
+            return Spec.model_validate(document.root.plain()) if move_paths(spec, document) else spec, problems
         except ValidationError as error:
             faults = error.errors()
         problems += [document.place(Problem(fault["msg"], fault["loc"])) for fault in faults]

@@ -3,7 +3,7 @@
 import datetime
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Self, TypeVar, get_args
 
 from pydantic import (
@@ -18,6 +18,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
+from .. import registry
 from ..common import words
 from ..errors import Location, choices, listing, quoted
 
@@ -191,18 +192,15 @@ class Named(Options):
         return {self.name: options} if (options := self.typed()) else self.name
 
 
-def chooser(noun: str, catalog: Callable[[], Mapping[str, type[Named]]]) -> Callable[[Any], Named]:
-    """A validator that picks the class by its name, then validates the options."""
-
-    def choose(value: Any) -> Named:
-        if isinstance(value, Named):
-            return value
-        if isinstance(value, dict) and len(value) > 1:
-            kind = next(iter(value))
-            raise ValueError(f"a {noun}'s options go one level under its name, as in `{kind}: {{option: value}}`.")
-        name, options = next(iter(value.items())) if isinstance(value, dict) and value else (value, None)
-        if not isinstance(name, str) or name not in catalog():
-            raise ValueError(f"unknown {noun} {quoted(name)}. {choices(name, catalog())}")
-        return catalog()[name].model_validate(options)
-
-    return choose
+def choose(noun: registry.Noun, value: Any) -> Named:
+    """Picks the class by its name, then validates the options."""
+    if isinstance(value, Named):
+        return value
+    if isinstance(value, dict) and len(value) > 1:
+        first = next(iter(value))
+        raise ValueError(f"a {noun}'s options go one level under its name, as in `{first}: {{option: value}}`.")
+    name, options = next(iter(value.items())) if isinstance(value, dict) and value else (value, None)
+    if not isinstance(name, str) or not (kind := registry.find(noun, name)):
+        raise ValueError(registry.unknown(noun, name))
+    chosen: Named = kind.model_validate(options)
+    return chosen

@@ -10,12 +10,12 @@ from ..common import colors
 from ..common.spelling import fold
 from ..common.version import FORMAT_VERSION
 from ..errors import Location, quoted
-from ..figure import Theme
 from .cutting import CutOptions, FieldSpec
-from .diagnostic import DiagnosticSpec, IntervalMethod, Level, Scope
+from .diagnostic import DiagnosticSpec, IntervalMethod, Level, RecipeUse, Scope
 from .layers import AS_ENTRY
-from .options import ColumnName, DataColumn, Label, Many, Options, chooser
+from .options import ColumnName, DataColumn, Label, Many, Named, Options, choose
 from .source import Data
+from .theme import AnyTheme, ThemeSpec
 
 MOST_MODELS = len(colors.PALETTE)
 
@@ -38,12 +38,20 @@ def _score(value: Any) -> Any:
     )
 
 
+def _diagnostic(value: Any) -> Named:
+    if not isinstance(value, RecipeUse):
+        return choose("diagnostic", value)
+    kind = registry.user_recipe() if value.diagnostic == "plot" else registry.find("diagnostic", value.diagnostic)
+    found: DiagnosticSpec = kind.from_recipe(value)
+    return found
+
+
 Score = Annotated[
     str | dict[str, str], PlainValidator(_score), WithJsonSchema({"type": ["string", "number", "object"]})
 ]
 AnyDiagnostic = Annotated[
     DiagnosticSpec,
-    PlainValidator(chooser("diagnostic", registry.diagnostics)),
+    PlainValidator(_diagnostic),
     AS_ENTRY,
     WithJsonSchema({"x-any": "diagnostic"}),
 ]
@@ -163,6 +171,7 @@ class Spec(ModelOptions):
     """A modelgram spec."""
 
     version: int = Field(default=FORMAT_VERSION, description="The version of the spec's format.")
+    extends: Many[str] = Field(default=[], description="Files whose keys this spec takes, wherever it is silent.")
     name: Label | None = Field(default=None, description="The report's folder; by default, the spec's file name.")
     title: Label | None = Field(default=None, description="Heads the report.")
     description: Label = Field(default="", description="A paragraph under the title.")
@@ -193,11 +202,14 @@ class Spec(ModelOptions):
     )
     nouns: Nouns = Field(default_factory=Nouns, description="Your own words for rows and events.")
     seed: int = Field(default=0, ge=0, lt=2**31, description="Fixes every sample and jitter.")
-    theme: Theme = Field(default="grey", description="One of ggplot2's themes.")
+    theme: AnyTheme = Field(default_factory=ThemeSpec, description="How figures look: one of ggplot2's, or more.")
     level: Level = Field(default=0.95, description="The confidence level of intervals.")
     interval: IntervalMethod = Field(default="default", description="`normal` gives the mean +/- z standard errors.")
     max_figures: int = Field(
         default=limits.FIGURES, ge=1, le=limits.MOST_FIGURES, description="A spec that would make more is refused."
+    )
+    recipes: dict[str, dict[str, Any]] = Field(
+        default={}, description="Diagnostics of your own, by name: each has `options`, and a `plot` that uses them."
     )
     diagnostics: Many[AnyDiagnostic] | None = Field(
         default=None, description="By default, the standard set for the outcome."

@@ -37,16 +37,9 @@ class SpecFile:
         from .gallery.origins import folder_name, name_in
 
         with suppress(SpecError, OSError):
-            if self._may_have_a_name():
+            if not self.path.is_file() or _mentions(self.path, b"name"):
                 return folder_name(name_in(self.document) or self.path.stem)
         return folder_name(self.path.stem)
-
-    def _may_have_a_name(self) -> bool:
-        """Most specs have none, and importing the YAML parser would add a tenth to a rebuild that does nothing."""
-        if not self.path.is_file():
-            return True
-        with self.path.open("rb") as file:
-            return b"name" in file.read(limits.SPEC_BYTES)
 
     def is_same(self, other: "SpecFile") -> bool:
         """Links to one file from two folders are two specs, since a spec's paths start from its folder."""
@@ -76,7 +69,18 @@ def _specs_at(place: Path) -> list[Path]:
     paths = [path for path in place.iterdir() if path.suffix.lower() in (".yaml", ".yml") and path.name[0] != "."]
     if not paths:
         raise SpecError(f"{quoted(place, 300)} holds no `.yaml` file.")
-    return sorted(paths)
+    if not any(_mentions(path, b"extends") for path in paths if path.is_file()):
+        return sorted(paths)
+    from .grammar.spec.extending import shared_settings
+
+    return sorted(set(paths) - shared_settings([path for path in paths if path.is_file()]))
+
+
+def _mentions(path: Path, key: bytes) -> bool:
+    """Most specs lack the key, and importing the YAML parser would add a tenth to a rebuild that does nothing."""
+    with suppress(OSError), path.open("rb") as file:
+        return key in file.read(limits.SPEC_BYTES)
+    return False
 
 
 @dataclass(frozen=True)

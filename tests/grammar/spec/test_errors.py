@@ -96,7 +96,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("# " + "x" * 300_000, "256,000 bytes"),
         ("diagnostics: [{decile: {groups: 1000000}}]", "at most 1,000"),
         ("diagnostics: [{smear: {sample_size: 1e9}}]", "`sample_size`"),
-        ("diagnostics: [{roc: {size: [500, 5]}}]", "at most 40"),
+        ("diagnostics: [{roc: {size: [500, 5]}}]", "from 2 to 40"),
         ("diagnostics: [{segment: {by: region, max_levels: 99999}}]", "at most 1,000"),
         ("slices: [region, k]\nmax_figures: 50", "would make 77 figures and tables"),
     ],
