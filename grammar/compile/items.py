@@ -14,8 +14,6 @@ from .figures import build_figure
 from .frames import FrameMaker
 from .plan import Planned
 
-_SMALL_INCHES = 4
-
 
 def item_of(
     planned: Planned, section: Section, page: Page, assessments: list[Assessment], splitter: Splitter, draw: bool
@@ -27,12 +25,13 @@ def item_of(
     title, caption = wording.short(plot.title or ""), _caption(plot.caption, wording)
     figure = None
     if draw and plot.draws:
-        frames = FrameMaker(stacks, wording, splitter, page, notes)
+        look = plot.look(study.spec.theme)
+        frames = FrameMaker(stacks, wording, splitter, page, notes, look.shades)
         heading = _heading(planned, title, section, wording)
-        figure = build_figure(planned.mapped, frames, heading, plot.size, plot.theme or study.spec.theme)
+        figure = build_figure(planned.mapped, frames, heading, caption, look, plot.aspect)
     return Item(
         str(plot.id),
-        planned.source.name,
+        planned.source.called,
         "--".join(filter(None, [plot.id, section.name])),
         section.event,
         section.slice,
@@ -60,8 +59,8 @@ def _caption(template: str | None, wording: Wording) -> str:
 
 
 def _heading(planned: Planned, title: str, section: Section, wording: Wording) -> Heading:
-    labels, study, size = planned.mapped.grid[0][0].spec.labels, wording.study, planned.plot.size
-    subtitle = wording.subtitle(labels.subtitle or "", is_small=size is not None and min(size) < _SMALL_INCHES)
+    labels, study = planned.mapped.grid[0][0].spec.labels, wording.study
+    subtitle = wording.subtitle(labels.subtitle or "")
     footnote = wording.short(labels.footnote or "")
     names = [name for layer in planned.plot.all_layers() for name in layer.aes.values() if isinstance(name, str)]
     draws_intervals = any(name.rpartition("_")[2] in ("low", "high") for name in names)

@@ -11,7 +11,7 @@ from ..diagnostics.base import Diagnostic
 from ..errors import Location, Problems, SpecError, quoted
 from ..results import Slice
 from ..spec.diagnostic import PlotSpec
-from ..spec.options import ColumnName, chooser, walk
+from ..spec.options import ColumnName, choose, walk
 from ..stats.base import Stat
 from ..study.split import SLICE, Splitter
 from ..study.study import ModelFacts, Study
@@ -31,6 +31,10 @@ class AddedMetric:
     """Its name in the report: the plain one, unless that stands for something else there."""
     stands_in: bool
     """Whether it also takes the plain name, for models and slices that the first of its kind does not cover."""
+
+    @property
+    def has_interval(self) -> bool:
+        return f"{self.plain_name}_low" in self.stat.values
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,7 @@ def plan(splitter: Splitter, problems: Problems) -> list[Planned]:
 def _standard_set(splitter: Splitter) -> list[Planned]:
     planned = []
     for entry in splitter.study.outcome.standard_set:
-        diagnostic = chooser("diagnostic", registry.diagnostics)(entry)
+        diagnostic = choose("diagnostic", entry)
         assert isinstance(diagnostic, Diagnostic)
         try:
             planned += _expand(diagnostic, (), splitter)
@@ -142,7 +146,7 @@ def _expand(diagnostic: Diagnostic, at: Location, splitter: Splitter) -> list[Pl
     slices = slices_in(diagnostic, splitter.slices, at)
     plots = diagnostic.expand(replace(study, models=chosen))
     check_names(diagnostic, plots, study, at)
-    served = [_served(plot, models_in(plot, study, at), study, diagnostic.name) for plot in plots]
+    served = [_served(plot, models_in(plot, study, at), study, diagnostic.called) for plot in plots]
     rescores = any("callable" in as_stat(stat).own_needs() for stat in plots[0].stats())
     notes = [
         f"{quoted(name)} is left out: {_why_not(model, compared=not rescores)}."
@@ -150,6 +154,8 @@ def _expand(diagnostic: Diagnostic, at: Location, splitter: Splitter) -> list[Pl
         if not any(name in models for models in served)
     ]
     notes += shadowed_columns(diagnostic, study)
+    if diagnostic.is_recipe and diagnostic.called in registry.known("diagnostic"):
+        notes.append(f"{quoted(diagnostic.called)} is the spec's own recipe here, and not the diagnostic of that name.")
     planned = []
     for plot, models in zip(plots, served, strict=True):
         item = Planned(plot, map_plot(plot, models, study), diagnostic, at, models, slices, notes)

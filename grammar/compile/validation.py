@@ -14,7 +14,9 @@ from ..study.split import Factor, Splitter
 from ..study.study import Study
 from .mappings import MappedLayer, MappedPanel, MappedPlot
 from .meanings import as_stat, described, field_factor, meaning_of, names_in, no_such_field
-from .vocabulary import COMMON
+from .vocabulary import COMMON, is_of_a_plugin
+
+_TEMPLATES = (("title",), ("caption",), ("plot", "title"), ("plot", "caption"))
 
 
 def check_names(diagnostic: Diagnostic, plots: list[PlotSpec], study: Study, at: Location) -> None:
@@ -22,16 +24,16 @@ def check_names(diagnostic: Diagnostic, plots: list[PlotSpec], study: Study, at:
     problems = Problems()
     stats = [as_stat(stat) for plot in plots for stat in plot.stats()]
     shared = [((*at, *place), name) for place, name in diagnostic.mapped()]
-    if isinstance(diagnostic, PlotSpec) and diagnostic.color is not None:
-        shared.append(((*at, "color"), diagnostic.color))
     for place, value in walk(diagnostic, at):
         if isinstance(value, LayerSpec) and value.stat:
             for inner, name in names_in(value):
                 with problems.gather(*place, *inner):
                     meaning_of(name, as_stat(value.stat), study)
+        elif isinstance(value, PlotSpec) and value.color is not None:
+            shared.append(((*place, "color"), value.color))
         elif isinstance(value, FacetSpec):
             shared += [(place, name) for name in value.names]
-        elif isinstance(value, str) and (place[len(at) :] in (("title",), ("caption",)) or "labels" in place[-2:]):
+        elif isinstance(value, str) and (place[len(at) :] in _TEMPLATES or "labels" in place[-2:]):
             with problems.gather(*place):
                 _check_template(value, stats)
     for place, name in shared:
@@ -62,7 +64,7 @@ def _check_shared_name(name: str | FieldRef, stats: list[Stat], study: Study) ->
 def _check_template(template: str, stats: list[Stat]) -> None:
     own = list(dict.fromkeys(name for stat in stats for name in stat.values))
     for name, _ in words.fields(template):
-        if name not in own and name not in COMMON:
+        if name not in own and name not in COMMON and not is_of_a_plugin(name):
             hint = choices(name, [*own, *COMMON]).partition("Choose")[0]
             raise SpecError(
                 f"for a brace write `{{{{`; as a template, this figure has no {quoted(name)}. {hint}It gives "

@@ -9,6 +9,7 @@ from ..errors import Location, SpecError, quoted
 from ..spec.diagnostic import DiagnosticSpec, PlotSpec, merged
 from ..spec.layers import FieldRef
 from ..stats.base import Stat
+from ..stats.plugged import blamed_on
 from ..study.study import Study
 from .grouping import Recipe, colored, faceted, field_first, inheriting
 
@@ -41,25 +42,31 @@ class Diagnostic(DiagnosticSpec):
         shared = {key: value for key, value in self.typed().items() if key in kind.key_names() and key not in general}
         return kind.model_validate(shared | options)
 
+    def shade(self, usual: str, study: Study) -> str:
+        """One of the colours that have a meaning, as its theme has it."""
+        return self.look(study.spec.theme).shades.in_place_of(usual)
+
     def expand(self, study: Study) -> list[PlotSpec]:
         """The recipes as plots, with the user's own grouping, title, labels, scales and layers laid over them."""
-        recipes = self.recipes(study)
+        with blamed_on(type(self)):
+            recipes = self.recipes(study)
+        if not isinstance(recipes, list) or not recipes or not all(isinstance(recipe, dict) for recipe in recipes):
+            raise SpecError(f"`recipes` of {quoted(self.name)} must give a list of one or more dicts, each a `plot`'s.")
         parts = slugs(recipe["id"] for recipe in recipes if "id" in recipe)
         plots = []
         for recipe in recipes:
             part = parts.get(recipe.get("id", ""), "")
             name = self.id if self.id and len(recipes) == 1 else "-".join(filter(None, [self.id or self.name, part]))
             narrowed = {"models": recipe["models"]} if "models" in recipe else {}
-            plot = merged(
-                {"guide": self.guide} | self._split(recipe, study), self._own(study) | {"id": name} | narrowed
-            )
+            recipe = self._leaving_scales_to_the_user(self._split(recipe, study))
+            plot = merged({"guide": self.guide} | recipe, self._own(study) | {"id": name} | narrowed)
             try:
                 plots.append(PlotSpec.model_validate(plot))
             except ValidationError as error:
                 raise SpecError(error.errors()[0]["msg"]) from None
         if (self.color is not None or self.facet) and not plots[0].draws:
             raise SpecError(
-                f"{quoted(self.name)} is a table, so it has no colours or facets. To repeat it for each level of a "
+                f"{quoted(self.called)} is a table, so it has no colours or facets. To repeat it for each level of a "
                 "field, list the field under `slices`."
             )
         return plots
@@ -70,6 +77,15 @@ class Diagnostic(DiagnosticSpec):
         if self.color is not None and not self.has_colored(recipe):
             recipe = colored(recipe, field_first(self.color, study), study)
         return recipe
+
+    def _leaving_scales_to_the_user(self, recipe: Recipe) -> Recipe:
+        if "scales" not in recipe or not self.scales.are_spaced:
+            return recipe
+        scales = dict(recipe["scales"])
+        for axis in ("x", "y"):
+            if scales.get(axis, {}).get("transform") == "auto":
+                scales[axis] = {key: value for key, value in scales[axis].items() if key != "transform"}
+        return recipe | {"scales": scales}
 
     def _own(self, study: Study) -> Recipe:
         general = set(DiagnosticSpec.key_names()) - {"color", "facet"}
