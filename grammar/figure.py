@@ -13,10 +13,12 @@ from typing import Any, Literal
 import numpy as np
 
 from .common import lettering
+from .common.fonts import Font
 from .common.tables import Array, Table
 from .common.words import Format
 
-Theme = Literal["grey", "bw", "minimal", "classic"]
+BaseTheme = Literal["grey", "bw", "minimal", "classic"]
+LegendPosition = Literal["right", "bottom", "top", "left"]
 Transform = Literal["identity", "log10", "sqrt", "logit", "reverse"]
 Linetype = Literal["solid", "dashed", "dotted", "dotdash", "longdash", "twodash"]
 Shape = Literal["circle", "triangle", "square", "diamond", "plus", "cross"]
@@ -53,6 +55,11 @@ POINTS_PER_MM = 72.27 / 25.4
 """ggplot2 gives text sizes in millimetres."""
 DPI = 120
 TITLE_POINTS, SUBTITLE_POINTS, FOOTNOTE_POINTS, BASE_POINTS, TICK_POINTS = 13.2, 10.0, 8.8, 11.0, 8.8
+"""At the usual `base_size`. `Theme.points` scales them."""
+TEXT_SIZE = 3.88
+"""ggplot2's, for a layer of text."""
+_WIDEST_FONT = 1.14
+"""How much wider than Helvetica a font may be, as Verdana and DejaVu Sans are."""
 MARGIN_INCHES = 0.3
 """Of both sides together."""
 MISSING_COLOR = "#7F7F7F"
@@ -245,9 +252,36 @@ class Panel:
     y: Axis
     legends: tuple[Legend, ...] = ()
     facets: Facets | None = None
-    legend_position: Literal["right", "bottom"] = "right"
+    legend_position: LegendPosition = "right"
     size: tuple[float, float] = (6.5, 4)
     """The inches that each facet's plotting area is expected to have, for a backend that sizes from the inside out."""
+    aspect: float | None = None
+    """Each facet's height over its width, where that is fixed."""
+
+    @property
+    def has_legends_across(self) -> bool:
+        """Whether they lie above or below it."""
+        return self.legend_position in ("bottom", "top")
+
+
+@dataclass(frozen=True)
+class Theme:
+    """What is left of a spec's theme once its colours, legends and captions are in the figure."""
+
+    base: BaseTheme = "grey"
+    font: Font | None = None
+    """None for the one that comes with modelgram."""
+    base_size: float = BASE_POINTS
+    dpi: int = DPI
+
+    def points(self, usual: float) -> float:
+        """A size of text or of a margin, from what it is at the usual `base_size`."""
+        return round(usual * self.base_size / BASE_POINTS, 2)
+
+    @property
+    def zoom(self) -> float:
+        """How much more room its text may take than the usual size and font do."""
+        return self.base_size / BASE_POINTS * (_WIDEST_FONT if self.font else 1)
 
 
 @dataclass(frozen=True)
@@ -257,11 +291,11 @@ class Heading:
     footnote: str = ""
 
     def wrapped(self, inches: float) -> "Heading":
-        """Broken into lines that fit a figure of this width."""
+        """Broken into lines that fit a figure of this width, in the usual size and font."""
         room = inches - MARGIN_INCHES
         return Heading(
             lettering.wrap(self.title, room, TITLE_POINTS),
-            lettering.wrap(self.subtitle, room, SUBTITLE_POINTS),
+            lettering.wrap_by_clause(self.subtitle, room, SUBTITLE_POINTS),
             lettering.wrap(self.footnote, room, FOOTNOTE_POINTS),
         )
 
@@ -271,11 +305,20 @@ class Figure:
     heading: Heading
     rows: tuple[tuple[Panel, ...], ...]
     size: tuple[float, float]
-    theme: Theme = "grey"
+    theme: Theme = Theme()
+
+    @property
+    def wrapped_heading(self) -> Heading:
+        return self.heading.wrapped(self.size[0] / self.theme.zoom)
 
     @property
     def panels(self) -> list[Panel]:
         return [panel for row in self.rows for panel in row]
+
+    def room_of(self, panel: Panel) -> tuple[float, float]:
+        """The inches of one panel's part of the figure, were its text of the usual size."""
+        across = next(len(row) for row in self.rows if any(own is panel for own in row))
+        return self.size[0] / across / self.theme.zoom, self.size[1] / len(self.rows) / self.theme.zoom
 
     def digest(self) -> str:
         """Changes whenever anything that could be drawn does."""

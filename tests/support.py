@@ -49,6 +49,18 @@ def loans(rows=600, seed=0, ties=False):
     )
 
 
+def rare_defaults(rows=20_000, seed=0):
+    """As `loans`, with about one event in a hundred, and a `grade` for each band of the score."""
+    data = loans(rows, seed).assign(
+        s=lambda d: expit(-5.6 + 1.2 * d.x + 0.8 * d.z), t=lambda d: expit(-5.3 + 1.1 * d.x)
+    )
+    shares = [0, 0.15, 0.35, 0.6, 0.8, 0.92, 0.98, 1]
+    return data.assign(
+        y=(np.random.default_rng(seed + 1).random(rows) < data.s).astype(int),
+        grade=pd.qcut(data.s, shares, labels=["AAA", "AA", "A", "BBB", "BB", "B", "CCC"]),
+    )
+
+
 def build(data, *diagnostics, model=None, **spec):
     """`y` is the outcome and `s` the score, unless the spec says otherwise."""
     default = {"outcome": "y"} | ({} if {"models", "score"} & spec.keys() else {"score": "s"})

@@ -7,9 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ...grammar.common.breaks import MOST, PADDING
 from ...grammar.common.tables import Array, is_text
 from ...grammar.common.words import show
-from ...grammar.figure import X_AESTHETICS, Y_AESTHETICS, Axis, Figure, Panel, forward
+from ...grammar.figure import X_AESTHETICS, Y_AESTHETICS, Axis, Figure, Panel, backward, forward
+from ..breaks import curved
 from . import formats
 from .names import Names
 from .syntax import Code, call, dates, lookup, value
@@ -139,6 +141,8 @@ class AxisWriter:
         uneven = axis.transform in ("log10", "logit")
         if axis.transform == "logit":
             options["breaks"] = call("logit_breaks", *count)
+        elif axis.transform in ("log10", "sqrt") and not self.is_free and len(own := self._curved_breaks()) > 1:
+            options["breaks"], uneven, numbers = own, True, np.array(own)
         elif not uneven and formats.needs_whole_breaks(axis.format, numbers, self.is_free):
             options["breaks"] = call("whole_breaks", *count)
         elif count:
@@ -147,6 +151,17 @@ class AxisWriter:
         if labels := formats.labels(axis.format, numbers, uneven):
             options["labels"] = labels
         return options
+
+    def _curved_breaks(self) -> list[float]:
+        """ggplot2's own leave the stretched end of a square-root axis bare, and a narrow log axis nearly so."""
+        axis = self.axis
+        distances = forward(axis.transform, self._numbers())
+        distances = distances[np.isfinite(distances)]
+        if axis.limits != (None, None) or not len(distances):
+            return []
+        padding = PADDING * np.ptp(distances)
+        low, high = backward(axis.transform, [distances.min() - padding, distances.max() + padding])
+        return [float(value) for value in curved(axis.transform, low, high, axis.most_breaks or MOST)]
 
     def _numbers(self) -> Array:
         """Values that give the size and spread of those on the axis."""

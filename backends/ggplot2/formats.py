@@ -14,6 +14,10 @@ def labels(style: Format, numbers: Array, uneven: bool = False) -> Code | None:
     largest = float(np.abs(numbers).max(initial=0))
     span = float(np.ptp(numbers)) if numbers.size else 0.0
     options: dict[str, Any] = {"drop0trailing": True} if uneven else {}
+    if uneven and (sizes := np.abs(numbers[numbers != 0])).size:
+        # scales takes its precision from the gaps between the breaks, and would show 0.1% beside 100% as 0%.
+        smallest = float(sizes.min()) * (100 if style == "percent" else 1)
+        options["accuracy"] = min(0.01, max(10.0 ** (np.floor(np.log10(smallest)) - 2), 1e-12))
     if not span and largest:
         # With one break, scales has no gap to take its precision from, and would round to a whole number.
         shown = largest * 100 if style == "percent" else largest

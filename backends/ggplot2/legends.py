@@ -5,12 +5,15 @@ from typing import Any, get_args
 import numpy as np
 
 from ...grammar.figure import Figure, Layer, Legend, Look, Panel
+from ..keys import in_a_row, keyed_layers, own_marks
 from . import formats
 from .names import Names
 from .syntax import Code, call, can_name, dates, lookup
 from .values import Trained, level_set
 
 LOOKS = get_args(Look)
+_SYMBOLS = {"circle": 19, "triangle": 17, "square": 15, "diamond": 18, "plus": 3, "cross": 4}
+"""R's numbers for shapes. Among their names, ggplot2 takes no `NA`."""
 _FAINTEST_FILL = 0.3
 _FILLED = ("area", "ribbon", "col", "rect", "tile", "boxplot")
 
@@ -70,7 +73,7 @@ def has_unused_level(panel: Panel, look: str) -> bool:
     return any(set(legend.levels) - used for legend in panel.legends if legend.look == look and legend.shown)
 
 
-def guides(panel: Panel) -> dict[str, Any]:
+def guides(figure: Figure, panel: Panel) -> dict[str, Any]:
     """The arguments of `guides()`. Of the legends that share a key, ggplot2 lets only one restyle it."""
     found: dict[str, Any] = {spelled(legend.look): "none" for legend in panel.legends if not legend.shown}
     keys: dict[tuple[str, tuple[str, ...]], list[Legend]] = {}
@@ -78,14 +81,34 @@ def guides(panel: Panel) -> dict[str, Any]:
         if legend.shown and (legend.levels or legend.look == "size"):
             keys.setdefault((legend.title, legend.levels), []).append(legend)
     for sharing in keys.values():
-        if style := _key_style(panel, sharing):
-            found[spelled(sharing[0].look)] = call("guide_legend", **{"override.aes": call("list", **style)})
+        layout = _rows_of_keys(figure, panel, sharing[0])
+        found |= {spelled(legend.look): call("guide_legend", **layout) for legend in sharing if layout}
+        if style := _key_style(panel, sharing) | _own_marks(panel, sharing):
+            found[spelled(sharing[0].look)] = call("guide_legend", **layout, **{"override.aes": call("list", **style)})
     return found
+
+
+def _rows_of_keys(figure: Figure, panel: Panel, legend: Legend) -> dict[str, Any]:
+    if not panel.has_legends_across or not legend.levels:
+        return {}
+    columns = max(in_a_row(legend, figure.room_of(panel)[0]), 1)
+    return {"ncol": columns, "byrow": True} if columns < len(legend.levels) else {}
+
+
+def _own_marks(panel: Panel, sharing: list[Legend]) -> dict[str, Any]:
+    marks, looks = own_marks(sharing, panel), {legend.look for legend in sharing}
+    shapes, lines = (
+        [_SYMBOLS[shape] if shape else Code("NA") for shape, _ in marks],
+        [line or "blank" for _, line in marks],
+    )
+    return {
+        look: own for look, own in (("shape", shapes), ("linetype", lines)) if len(set(own)) > 1 and look not in looks
+    }
 
 
 def _key_style(panel: Panel, sharing: list[Legend]) -> dict[str, float]:
     looks = {legend.look for legend in sharing}
-    layers = [layer for layer in panel.layers if layer.in_legend and looks & {*layer.mapping, *layer.literals}]
+    layers = keyed_layers(sharing, panel)
     style: dict[str, float] = {}
     if layers and all(map(_is_faint, layers)) and "alpha" not in looks:
         style["alpha"] = 1

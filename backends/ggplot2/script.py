@@ -1,8 +1,9 @@
 """A Figure as an R script: read the frames, build the ggplot, save it."""
 
+from dataclasses import replace
 from typing import Any
 
-from ...grammar.figure import DPI, SUBTITLE_POINTS, Figure, Heading, Panel
+from ...grammar.figure import BASE_POINTS, SUBTITLE_POINTS, Figure, Heading, Panel, Theme
 from .. import ImageFormat, Job
 from . import helpers, legends
 from .axes import AxisWriter
@@ -15,6 +16,7 @@ from .tables import readings
 _OPENING = """\
 # A figure from modelgram, for ggplot2 3.4 or later.
 library(ggplot2)"""
+_AXIS_INCHES, _LEGEND_INCHES = 0.9, 1.2
 _DEVICES = {"svg": "svg", "pdf": "cairo_pdf"}
 """ggsave's own choices need another package, or know only Latin letters."""
 
@@ -27,7 +29,7 @@ def script(job: Job, names: Names) -> str:
 
 
 def _plots(figure: Figure, names: Names) -> list[str]:
-    heading = figure.heading.wrapped(figure.size[0])
+    heading = figure.heading.wrapped((figure.size[0] - _indent(figure)) / figure.theme.zoom)
     if len(figure.panels) == 1:
         return [f"plot <- {_ggplot(figure, figure.panels[0], heading, names)}"]
     panels = [
@@ -36,6 +38,16 @@ def _plots(figure: Figure, names: Names) -> list[str]:
         for c, panel in enumerate(row)
     ]
     return [*panels, f"plot <- {_arrangement(figure, heading)}"]
+
+
+def _indent(figure: Figure) -> float:
+    """ggplot2 centres a panel that its aspect narrows, and starts the heading there. This is about how far in."""
+    (panel, *others) = figure.panels
+    if others or not panel.aspect or panel.facets:
+        return 0
+    has_legend_beside = not panel.has_legends_across and any(legend.shown for legend in panel.legends)
+    around = (_AXIS_INCHES + (_LEGEND_INCHES if has_legend_beside else 0)) * figure.theme.zoom
+    return max(figure.size[0] - panel.size[0] - around, 0) / 2
 
 
 def _ggplot(figure: Figure, panel: Panel, heading: Heading, names: Names) -> str:
@@ -48,10 +60,10 @@ def _ggplot(figure: Figure, panel: Panel, heading: Heading, names: Names) -> str
         facet(panel, names),
         *(axis.scale() for axis in axes),
         *(legends.scale(figure, panel, legend, names) for legend in panel.legends),
-        _call_if_needed("guides", _axis_guides(panel) | legends.guides(panel)),
+        _call_if_needed("guides", _axis_guides(panel) | legends.guides(figure, panel)),
         call("labs", **_heading_labels(heading), **_titles(panel)),
-        None if figure.theme == "grey" else call(f"theme_{figure.theme}"),
-        _call_if_needed("theme", _heading_theme(heading) | _legend_theme(panel) | _room_for_ticks(panel)),
+        _complete_theme(figure.theme),
+        _call_if_needed("theme", _heading_theme(heading, figure.theme) | _panel_theme(panel, figure.theme)),
     ]
     return added([part for part in parts if part])
 
@@ -64,7 +76,8 @@ def _arrangement(figure: Figure, heading: Heading) -> str:
         call("ggplot"),
         call("annotation_custom", call("arrange_panels", *rows)),
         _call_if_needed("labs", _heading_labels(heading)),
-        call("theme", **theme, **_heading_theme(heading)),
+        _complete_theme(replace(figure.theme, base="grey")),
+        call("theme", **theme, **_heading_theme(heading, figure.theme)),
     ]
     return added([part for part in parts if part])
 
@@ -89,24 +102,39 @@ def _titles(panel: Panel) -> dict[str, str | None]:
     return {name: title or None for name, title in titles.items()}
 
 
-def _heading_theme(heading: Heading) -> dict[str, Any]:
+def _complete_theme(theme: Theme) -> Code | None:
+    options: dict[str, Any] = {}
+    if theme.base_size != BASE_POINTS:
+        options["base_size"] = theme.base_size
+    if theme.font:
+        options["base_family"] = theme.font.family
+    return call(f"theme_{theme.base}", **options) if options or theme.base != "grey" else None
+
+
+def _heading_theme(heading: Heading, complete: Theme) -> dict[str, Any]:
     """The heading was broken into lines for the whole width of the figure."""
     theme: dict[str, Any] = {}
     if heading.title or heading.subtitle:
         theme["plot.title.position"] = "plot"
     if heading.subtitle:
-        theme["plot.subtitle"] = call("element_text", size=SUBTITLE_POINTS, colour="grey20")
+        theme["plot.subtitle"] = call("element_text", size=complete.points(SUBTITLE_POINTS), colour="grey20")
     if heading.footnote:
         theme["plot.caption.position"] = "plot"
         theme["plot.caption"] = call("element_text", hjust=0, colour="grey30")
     return theme
 
 
+def _panel_theme(panel: Panel, theme: Theme) -> dict[str, Any]:
+    aspect = {"aspect.ratio": panel.aspect} if panel.aspect else {}
+    keys = {} if theme.base_size == BASE_POINTS else {"legend.key.size": call("unit", theme.points(17), "pt")}
+    return aspect | keys | _legend_theme(panel) | _room_for_ticks(panel)
+
+
 def _legend_theme(panel: Panel) -> dict[str, str]:
     shown = {(legend.title, legend.levels) for legend in panel.legends if legend.shown}
     if not shown or panel.legend_position == "right":
         return {}
-    return {"legend.position": "bottom"} | ({"legend.box": "vertical"} if len(shown) > 1 else {})
+    return {"legend.position": panel.legend_position} | ({"legend.box": "vertical"} if len(shown) > 1 else {})
 
 
 def _room_for_ticks(panel: Panel) -> dict[str, Code]:
@@ -124,7 +152,7 @@ def _room_for_ticks(panel: Panel) -> dict[str, Code]:
 def _save(job: Job, kind: ImageFormat) -> Code:
     width, height = job.figure.size
     options: dict[str, Any] = {"width": round(width, 2), "height": round(height, 2)}
-    options |= {"device": Code(_DEVICES[kind])} if kind in _DEVICES else {"dpi": DPI}
-    if job.figure.theme == "minimal":
+    options |= {"device": Code(_DEVICES[kind])} if kind in _DEVICES else {"dpi": job.figure.theme.dpi}
+    if job.figure.theme.base == "minimal":
         options["bg"] = "white"
     return call("ggsave", call("file.path", Code("here"), f"{job.stem}.ggplot2.{kind}"), Code("plot"), **options)

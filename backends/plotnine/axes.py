@@ -16,14 +16,15 @@ import plotnine as p9
 from mizani.breaks import breaks_extended
 from mizani.transforms import trans
 
+from ...grammar.common.breaks import FEWEST, MOST, PADDING, stop_short
 from ...grammar.common.tables import Array, is_text, texts
 from ...grammar.figure import X_AESTHETICS, Y_AESTHETICS, Axis, Panel, Transform, backward, forward
+from ..breaks import curved, linear
 from . import ticks
 from .frames import to_dates
 from .text import plain, relabelled
 
 _CURVED = ("log10", "sqrt", "logit")
-_FEWEST_BREAKS, _MOST_BREAKS = 4, 7
 
 
 @dataclass(kw_only=True)
@@ -70,7 +71,7 @@ def scales_for(side: str, panel: Panel, vertical: bool) -> list[Any]:
 def _padding_leaves_the_calendar(ends: Array) -> bool:
     """Data often marks an open end with 9999-12-31 or 0001-01-01, past which plotnine has no dates."""
     first, last = ((day - datetime.date(1970, 1, 1)).days for day in (datetime.date.min, datetime.date.max))
-    padding = 0.05 * np.ptp(ends) + 1
+    padding = PADDING * np.ptp(ends) + 1
     return bool(ends[0] - padding < first or ends[1] + padding > last)
 
 
@@ -150,11 +151,12 @@ def _ends(axis: Axis, values: Array) -> Array:
 
 
 def _needs_own_breaks(axis: Axis, ends: Array) -> bool:
-    """plotnine's breaks suit only plain numbers, and for some ranges it finds too few."""
+    """plotnine's breaks suit only plain numbers, and for some ranges it finds too few, or they stop short."""
     if axis.most_breaks or axis.transform in _CURVED or axis.kind == "date" or axis.format == "exact":
         return True
-    low, high = ends + np.ptp(ends) * np.array([-0.05, 0.05])
-    return bool(sum(low <= value <= high for value in breaks_extended()((low, high))) < _FEWEST_BREAKS)
+    low, high = ends + np.ptp(ends) * np.array([-PADDING, PADDING])
+    shown = np.array([value for value in breaks_extended()((low, high)) if low <= value <= high])
+    return len(shown) < FEWEST or stop_short(shown, *ends)
 
 
 def _reads_well(ends: Array) -> bool:
@@ -202,17 +204,17 @@ def _limits(axis: Axis, found: Any) -> Any:
 
 def _breaks(axis: Axis, view: Any) -> Any:
     low, high = sorted(_numbers(axis, view))
-    most = axis.most_breaks or _MOST_BREAKS
+    most = axis.most_breaks or MOST
     if not math.isfinite(high - low):
         return []
     if axis.kind == "date":
         return list(_typed(axis, ticks.dates(low, high, most)))
     if axis.transform in _CURVED:
-        return ticks.curved(axis.transform, low, high, most)
+        return curved(axis.transform, low, high, most)
     if axis.format == "exact" and high - low > 1:
         # A short run of whole numbers, such as deciles, reads best with every one labelled.
-        return ticks.linear(low, high, axis.most_breaks or (12 if high - low < 12 else most), whole=True)
-    return ticks.linear(low, high, most)
+        return linear(low, high, axis.most_breaks or (12 if high - low < 12 else most), whole=True)
+    return linear(low, high, most)
 
 
 def _labels(axis: Axis, breaks: Any) -> list[str]:

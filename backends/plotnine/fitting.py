@@ -19,6 +19,8 @@ from .text import plain
 _EDGE_INCHES = 0.06
 _OVERHANG_INCHES = 0.15
 _GAP_POINTS = 2
+_SAFE_SHARE = 0.97
+"""Other lines may have other letters than the one that was measured."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class FitText:
     y: Axis
     panels_across: int
     """How many plots of a composition the headings run over."""
+    has_aspect: bool
 
     def __radd__(self, plot: Any) -> Any:
         plot.watermarks.append(self)
@@ -56,6 +59,7 @@ class Fitter(Artist):
         self._texts = [
             (latest[shown], whole, plan.panels_across) for shown, whole in plan.headings.items() if shown in latest
         ]
+        self._headings = [text for text, _, _ in self._texts]
         if plain(plan.x.title) in latest:
             self._texts.append((latest[plain(plan.x.title)], plan.x.title.replace("\n", " "), 1))
         self._y_title = latest.get(plain(plan.y.title))
@@ -65,12 +69,14 @@ class Fitter(Artist):
             self.fit(renderer)
 
     def fit(self, renderer: Any) -> None:
+        self._flush_left(renderer)
         changed = [self._break_again(*text, renderer) for text in self._texts]
         changed.append(self._break_y_title(renderer))
         if self._plan.x.kind == "discrete":
             changed.append(self._turn_levels(renderer))
         if any(changed):
             self._page.get_layout_engine().execute(self._page)
+            self._flush_left(renderer)
         if self._plan.x.kind != "discrete":
             for axes in self._facets:
                 _thin_out(axes.get_xticklabels(), renderer)
@@ -79,6 +85,19 @@ class Fitter(Artist):
             for axes in self._facets:
                 _thin_out(axes.get_yticklabels(), renderer)
 
+    def _flush_left(self, renderer: Any) -> None:
+        """plotnine indents the headings of a panel that its aspect narrows, although they were broken to run across."""
+        if not self._plan.has_aspect:
+            return
+        page = self._page.bbox.width
+        edge = self._part.x0 * page + 2 * _EDGE_INCHES * self._page.dpi
+        boxes = [text.get_window_extent(renderer) for text in self._headings]
+        panels = Bbox.union([axes.bbox for axes in self._facets])
+        for text, box in zip(self._headings, boxes, strict=True):
+            is_centred = abs(box.x0 + box.x1 - panels.x0 - panels.x1) < 2
+            if edge < box.x0 < panels.x0 and not is_centred:
+                text.set_x(text.get_position()[0] - (box.x0 - edge) / page)
+
     def _break_again(self, text: Text, whole: str, across: int, renderer: Any) -> bool:
         page, edge = self._page.bbox.width, _EDGE_INCHES * self._page.dpi
         left, right = self._part.x0 * page, min(self._part.x0 + self._part.width * across, 1) * page
@@ -86,18 +105,18 @@ class Fitter(Artist):
         if left <= box.x0 and box.x1 <= right - edge / 2:
             return False
         room = _room(box, Bbox.union([axes.bbox for axes in self._facets]), left + edge, right - edge)
-        text.set_text(plain(lettering.wrap(whole, room / self._page.dpi, float(text.get_fontsize()))))
+        _break_to_fit(text, whole, box.width, room)
         return True
 
     def _break_y_title(self, renderer: Any) -> bool:
         """It may reach a little beyond the facets, beside the ticks and the strips."""
         if not self._y_title:
             return False
-        room = Bbox.union([axes.bbox for axes in self._facets]).height / self._page.dpi + _OVERHANG_INCHES
-        if self._y_title.get_window_extent(renderer).height / self._page.dpi <= room:
+        room = Bbox.union([axes.bbox for axes in self._facets]).height + _OVERHANG_INCHES * self._page.dpi
+        length = self._y_title.get_window_extent(renderer).height
+        if length <= room:
             return False
-        whole = self._plan.y.title.replace("\n", " ")
-        self._y_title.set_text(plain(lettering.wrap(whole, room, float(self._y_title.get_fontsize()))))
+        _break_to_fit(self._y_title, self._plan.y.title.replace("\n", " "), length, room)
         return True
 
     def _turn_levels(self, renderer: Any) -> bool:
@@ -115,6 +134,12 @@ class Fitter(Artist):
         for one, other in pairwise(axes.get_xticklabels() for axes in self._facets):
             if one and other and _are_crowded([one[-1], other[0]], renderer):
                 one[-1].set_visible(False)
+
+
+def _break_to_fit(text: Text, whole: str, length: float, room: float) -> None:
+    """`length` is the text's as it stands, which tells how wide its font is. Both are in pixels."""
+    share = room / length * _SAFE_SHARE
+    text.set_text(plain(lettering.wrap(whole, share * lettering.width(text.get_text().replace("\\$", "$"), 1), 1)))
 
 
 def _room(text: Bbox, panels: Bbox, left: float, right: float) -> float:

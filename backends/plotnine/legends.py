@@ -7,29 +7,38 @@ import plotnine as p9
 from mizani.bounds import squish
 
 from ...grammar.common import lettering
-from ...grammar.figure import BASE_POINTS, MARGIN_INCHES, MISSING_COLOR, TICK_POINTS, Layer, Legend, Panel
+from ...grammar.figure import BASE_POINTS, MISSING_COLOR, Legend, Panel
+from ..breaks import linear
+from ..keys import KEY_INCHES, in_a_row, keyed_layers, own_marks
 from . import ticks
 from .frames import to_dates
 from .text import plain, relabelled
 from .units import LINETYPES, SHAPES, dot_size
 
-_KEY_INCHES = 0.27
-"""A key's side, with the gap to the next."""
-_Y_AXIS_INCHES = 0.6
+_NUMBER_KEYS_INCHES = 4
+"""What a row of keys for numbers may take."""
 _FILLED = ("area", "ribbon", "col", "rect", "tile", "boxplot")
 
 
 def legends_for(panel: Panel, inches: tuple[float, float]) -> list[Any]:
-    """`inches` is the size of the panel's part of the figure."""
+    """`inches` is the size of the panel's part of the figure, were its text of the usual size."""
     scales = {legend.look: _scale(legend) for legend in panel.legends}
     guides: dict[str, Any] = {legend.look: "none" for legend in panel.legends if not legend.shown}
     for first, *others in _merged(panel):
         overrides, layout = _overrides([first, *others], panel), _layout(first, panel, inches)
-        if own_marks := _own_marks([first, *others], panel):
+        if marks := _own_marks([first, *others], panel):
             # These go by the scale's levels, so they must go when a user replaces it.
-            scales[first.look].guide = p9.guide_legend(override_aes=overrides | own_marks, **layout)
+            scales[first.look].guide = p9.guide_legend(override_aes=overrides | marks, **layout)
         elif overrides or layout:
             guides[first.look] = p9.guide_legend(override_aes=overrides, **layout)
+    for legend in panel.legends:
+        is_of_keys = legend.shown and not legend.levels and legend.look in ("size", "alpha")
+        if (
+            is_of_keys
+            and panel.has_legends_across
+            and inches[0] < _NUMBER_KEYS_INCHES + lettering.width(legend.title, BASE_POINTS)
+        ):
+            guides[legend.look] = p9.guide_legend(ncol=2, byrow=True, theme=p9.theme(legend_title_position="top"))
     return [*scales.values(), p9.guides(**guides)]
 
 
@@ -68,7 +77,7 @@ def _continuous_scale(legend: Legend, values: list[Any]) -> Any:
     else:
         options["labels"] = partial(_labels, legend)
     if legend.format == "exact":
-        options["breaks"] = lambda ends: ticks.linear(ends[0], ends[1], most=5, whole=ends[1] - ends[0] >= 1)
+        options["breaks"] = lambda ends: linear(ends[0], ends[1], most=5, whole=ends[1] - ends[0] >= 1)
     if legend.look in ("size", "alpha"):
         return getattr(p9, f"scale_{legend.look}_continuous")(range=tuple(values), **options)
     options["na_value"] = MISSING_COLOR
@@ -81,33 +90,16 @@ def _labels(legend: Legend, breaks: Any) -> list[str]:
     return [plain(label) for label in ticks.aligned(ticks.number_labels(list(breaks), legend.format))]
 
 
-def _keyed_layers(merged: list[Legend], panel: Panel) -> list[Layer]:
-    looks = {legend.look for legend in merged}
-    return [layer for layer in panel.layers if layer.in_legend and looks & {*layer.mapping, *layer.literals}]
-
-
 def _own_marks(merged: list[Legend], panel: Panel) -> dict[str, list[Any]]:
-    """Each level's point and line, where levels come from different layers. plotnine draws all layers in every key."""
-    layers, first = _keyed_layers(merged, panel), merged[0]
-    if not any(first.look in layer.literals for layer in layers):
-        return {}
-    shapes, lines = dict.fromkeys(first.levels, "none"), dict.fromkeys(first.levels, "none")
-    for layer in layers:
-        levels = {layer.literals.get(first.look)}
-        if layer.frame and first.look in layer.mapping:
-            levels = set(layer.frame.table[layer.mapping[first.look]])
-        for level in (level for level in first.levels if level in levels):
-            if layer.geom in ("point", "pointrange"):
-                shapes[level] = SHAPES[layer.style.shape or "circle"]
-            if layer.geom not in ("point", "text", "blank"):
-                lines[level] = LINETYPES[layer.style.linetype or "solid"]
-    looks = {legend.look for legend in merged}
-    return {look: list(marks.values()) for look, marks in (("shape", shapes), ("linetype", lines)) if look not in looks}
+    marks, looks = own_marks(merged, panel), {legend.look for legend in merged}
+    shapes = [SHAPES[shape] if shape else "none" for shape, _ in marks]
+    lines = [LINETYPES[line] if line else "none" for _, line in marks]
+    return {look: own for look, own in (("shape", shapes), ("linetype", lines)) if own and look not in looks}
 
 
 def _overrides(merged: list[Legend], panel: Panel) -> dict[str, Any]:
     """What makes a key of faint or tiny marks readable."""
-    layers = _keyed_layers(merged, panel)
+    layers = keyed_layers(merged, panel)
     overrides = {}
     faint = [(layer.style.alpha or 1) < (0.3 if layer.geom in _FILLED else 1) for layer in layers]
     if faint and all(faint) and not any(legend.look == "alpha" for legend in merged):
@@ -123,16 +115,13 @@ def _layout(legend: Legend, panel: Panel, inches: tuple[float, float]) -> dict[s
     """plotnine sets 5 keys in a row or 15 in a column, whatever the room."""
     wide, high = inches
     count = len(legend.levels)
-    if panel.legend_position == "right":
-        rows = max(4, int((high - 1) / _KEY_INCHES))
+    if not panel.has_legends_across:
+        rows = max(4, int((high - 1) / KEY_INCHES))
         return {"ncol": -(-count // rows)} if rows < min(count, 15) or 15 < count <= rows else {}
-    longest = max(lettering.width(legend.labels.get(level, level), TICK_POINTS) for level in legend.levels)
-    # The legend is centred under the panel, which the y axis pushes to the right.
-    room, entry = wide - MARGIN_INCHES - _Y_AXIS_INCHES, longest + _KEY_INCHES + 0.1
-    columns = int((room - lettering.width(legend.title, BASE_POINTS)) / entry)
+    columns = in_a_row(legend, wide)
     if count <= min(columns, 5):
         return {}
     if columns >= 2:
         return {"ncol": min(columns, count), "byrow": True}
     title_above = p9.theme(legend_title_position="top")
-    return {"ncol": min(max(1, int(room / entry)), count), "byrow": True, "theme": title_above}
+    return {"ncol": min(max(1, in_a_row(legend, wide, beside_title=False)), count), "byrow": True, "theme": title_above}

@@ -25,7 +25,7 @@ from .themes import theme_for
 
 def to_plot(figure: Figure) -> Any:
     """A ggplot, or for several panels a composition of them."""
-    whole, wrapped = asdict(figure.heading), asdict(figure.heading.wrapped(figure.size[0]))
+    whole, wrapped = asdict(figure.heading), asdict(figure.wrapped_heading)
     rows = []
     for down, row in enumerate(figure.rows):
         plots = []
@@ -36,9 +36,9 @@ def to_plot(figure: Figure) -> Any:
             # Unlike `+`, this does not copy the plot for each part.
             plot += [
                 p9.labs(title=texts.get("title"), subtitle=texts.get("subtitle"), caption=texts.get("footnote")),
-                *legends_for(panel, (figure.size[0] / len(row), figure.size[1] / len(figure.rows))),
+                *legends_for(panel, figure.room_of(panel)),
                 theme_for(figure, panel),
-                FitText(headings, panel.x, panel.y, len(row)),
+                FitText(headings, panel.x, panel.y, len(row), panel.aspect is not None),
             ]
             plots.append(plot)
         rows.append(reduce(operator.or_, plots))

@@ -1,4 +1,4 @@
-"""Round breaks where plotnine's own will not do, and the labels of all breaks."""
+"""Breaks among dates, and the labels of all breaks."""
 
 import datetime
 import math
@@ -9,49 +9,10 @@ import numpy as np
 
 from ...grammar.common import words
 from ...grammar.common.tables import Array
-from ...grammar.figure import Transform, backward, forward
 
 _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"))
 _MONDAY = 4
 """The first of 1970, in days."""
-
-
-def linear(low: float, high: float, most: int, whole: bool = False) -> Array:
-    """The multiples of the smallest round step that gives no more than `most`, or failing that two."""
-    if not low < high:
-        return np.array([low])
-    power = math.floor(math.log10((high - low) / most))
-    steps = [factor * 10.0**exponent for exponent in range(power, power + 3) for factor in (1, 2, 2.5, 5)]
-    if whole:
-        steps = [step for step in steps if step % 1 == 0] or [1]
-    found = np.array([])
-    for step in steps:
-        multiples = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-        if len(multiples) < 2 and len(found):
-            return found[:: math.ceil(len(found) / max(most, 2))]
-        found = np.array([float(f"{multiple * step:.15g}") for multiple in multiples])
-        if len(found) <= most:
-            break
-    return found
-
-
-def curved(transform: Transform, low: float, high: float, most: int) -> Array:
-    """The roundest values that keep their distance along a curved axis."""
-    low = max(low, 0)
-    start, stop = forward(transform, [low, high])
-    if not 0 < stop - start < math.inf:
-        return backward(transform, [start])
-    largest, smallest = min(high, 1e300), max(min(low, 1 - high) if transform == "logit" else low, high * 1e-30)
-    powers = 10.0 ** np.arange(math.ceil(math.log10(largest)), math.floor(math.log10(smallest)) - 1, -1)
-    candidates = [value for factor in (1, 5, 3, 2) for value in factor * powers]
-    if transform == "logit":
-        candidates = [0.5, *(side for value in candidates if value < 0.5 for side in (value, 1 - value))]
-    chosen: dict[float, float] = {}
-    for value in [0.0, *candidates, *linear(low, high, most)]:
-        place = float(forward(transform, value))
-        if start <= place <= stop and all(abs(place - other) >= (stop - start) / most for other in chosen):
-            chosen[place] = float(f"{value:.12g}")
-    return np.sort(list(chosen.values()))
 
 
 def dates(low: float, high: float, most: int) -> Array:

@@ -1,9 +1,10 @@
-"""The scale and axis of x or y. Vega chooses the ticks, except on the logit scale that it lacks."""
+"""The scale and axis of x or y. Vega chooses the ticks, except on square-root and logit scales."""
 
 import numpy as np
 
 from ...grammar.common.words import Format
-from ...grammar.figure import TICK_POINTS, Axis, forward
+from ...grammar.figure import TICK_POINTS, Axis, Theme, forward
+from ..breaks import curved
 from .expressions import MILLISECONDS_PER_DAY, Json, lookup
 from .ranges import LEVEL_PADDING, AxisRange
 from .theme import GRID_WIDTH, lines, pixels
@@ -27,10 +28,10 @@ def full_format(style: Format) -> str:
     return _FULL_FORMATS.get(style, ",.12~r")
 
 
-def position(shown: AxisRange, channel: str, labelled: bool, titled: bool) -> Json:
+def position(shown: AxisRange, channel: str, theme: Theme, labelled: bool, titled: bool) -> Json:
     axis = shown.axis
     guide: Json = {"title": lines(axis.title) if titled else None}
-    guide |= _level_ticks(shown, channel) if shown.is_discrete else _number_ticks(shown, channel)
+    guide |= _level_ticks(shown, channel, theme) if shown.is_discrete else _number_ticks(shown, channel, theme)
     if channel == "x":
         guide |= _slant(axis.angle)
     if not labelled:
@@ -62,7 +63,7 @@ def _slant(angle: int) -> Json:
     return {"labelAngle": -angle, "labelAlign": "right", "labelBaseline": "middle"}
 
 
-def _level_ticks(shown: AxisRange, channel: str) -> Json:
+def _level_ticks(shown: AxisRange, channel: str, theme: Theme) -> Json:
     axis = shown.axis
     guide: Json = {}
     if axis.breaks is not None:
@@ -73,19 +74,22 @@ def _level_ticks(shown: AxisRange, channel: str) -> Json:
         guide["labelExpr"] = lookup("datum.value", changed, "datum.label")
     if channel == "y" and any(len(label) > 1 for label in changed.values()):
         # Vega would centre only the first line on its tick.
-        line_height = pixels(TICK_POINTS) + 2
+        line_height = pixels(theme.points(TICK_POINTS)) + 2
         rises = {level: -line_height * (len(label) - 1) / 2 for level, label in changed.items()}
         guide["labelOffset"] = {"expr": lookup("datum.value", rises, "0")}
     return guide
 
 
-def _number_ticks(shown: AxisRange, channel: str) -> Json:
+def _number_ticks(shown: AxisRange, channel: str, theme: Theme) -> Json:
     axis = shown.axis
-    count = axis.most_breaks or int(np.clip(shown.pixels // _PIXELS_PER_TICK[channel], 2, _USUAL_TICKS))
+    count = axis.most_breaks or int(np.clip(shown.pixels // theme.points(_PIXELS_PER_TICK[channel]), 2, _USUAL_TICKS))
     if axis.breaks is not None:
         return _given_ticks(shown, [float(value) for value in axis.breaks])
     if axis.transform == "logit":
         return _given_ticks(shown, _logit_breaks(shown.ends, count))
+    if axis.transform == "sqrt":
+        # Vega's even ticks would leave the stretched end bare.
+        return _given_ticks(shown, curved("sqrt", shown.domain()[0], shown.domain()[1], count + 2).tolist())
     guide: Json = {"tickCount": count, "labelOverlap": "greedy", "labelSeparation": 6}
     if axis.kind == "date":
         days = (shown.domain()[1] - shown.domain()[0]) // MILLISECONDS_PER_DAY

@@ -1,6 +1,6 @@
 """A Figure as a Vega-Lite spec: a heading over rows of panels, each a grid of layered charts."""
 
-from ...grammar.figure import BASE_POINTS, FOOTNOTE_POINTS, SUBTITLE_POINTS, Figure, Frame, Heading, Panel, Theme
+from ...grammar.figure import FOOTNOTE_POINTS, SUBTITLE_POINTS, Figure, Frame, Heading, Panel, Theme
 from .axes import can_zoom, position
 from .datasets import Dataset, datasets_of
 from .encodings import PlottingArea
@@ -19,7 +19,7 @@ def chart(figure: Figure) -> Json:
     datasets = datasets_of(figure)
     rows = [
         {
-            "hconcat": [_panel(panel, f"{r}_{c}", datasets, figure.theme) for c, panel in enumerate(row)],
+            "hconcat": [_panel(panel, f"{r}_{c}", datasets, figure) for c, panel in enumerate(row)],
             "resolve": _OWN_SCALES,
         }
         for r, row in enumerate(figure.rows)
@@ -28,19 +28,24 @@ def chart(figure: Figure) -> Json:
     return {
         "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
         "description": ". ".join(" ".join(text.split()) for text in (heading.title, heading.subtitle) if text),
-        **_headed({"vconcat": rows, "resolve": _OWN_SCALES}, heading.wrapped(figure.size[0])),
+        **_headed({"vconcat": rows, "resolve": _OWN_SCALES}, figure.wrapped_heading, figure.theme),
         "config": config(figure.theme),
         "datasets": {dataset.name: dataset.values() for dataset in datasets.values()},
     }
 
 
-def _headed(body: Json, heading: Heading) -> Json:
+def _headed(body: Json, heading: Heading, theme: Theme) -> Json:
     if heading.title:
         subtitle = {"subtitle": lines(heading.subtitle)} if heading.subtitle else {}
         body = {"title": {"text": lines(heading.title), **subtitle}, **body}
     elif heading.subtitle:
-        body = {"title": {"text": lines(heading.subtitle), "fontSize": pixels(SUBTITLE_POINTS), "color": INK}, **body}
-    return _titled(body, heading.footnote, {"orient": "bottom", "fontSize": pixels(FOOTNOTE_POINTS), "color": INK})
+        body = {
+            "title": {"text": lines(heading.subtitle), "fontSize": pixels(theme.points(SUBTITLE_POINTS)), "color": INK},
+            **body,
+        }
+    return _titled(
+        body, heading.footnote, {"orient": "bottom", "fontSize": pixels(theme.points(FOOTNOTE_POINTS)), "color": INK}
+    )
 
 
 def _titled(body: Json, text: str, style: Json) -> Json:
@@ -48,16 +53,16 @@ def _titled(body: Json, text: str, style: Json) -> Json:
     return {"title": {"text": lines(text), **style}, "vconcat": [body]} if text else body
 
 
-def _panel(panel: Panel, name: str, datasets: dict[Frame, Dataset], theme: Theme) -> Json:
-    cells = cells_of(panel)
+def _panel(panel: Panel, name: str, datasets: dict[Frame, Dataset], figure: Figure) -> Json:
+    cells, theme = cells_of(panel), figure.theme
     x_ranges, y_ranges = _ranges(panel, "x", cells), _ranges(panel, "y", cells)
     charts = []
     for cell in cells:
         area = PlottingArea(panel, cell, {"x": x_ranges[cell], "y": y_ranges[cell]}, pick=f"pick_{name}")
         size = (x_ranges[cell].pixels, y_ranges[cell].pixels)
-        layers = [_axes_layer(area, name, cells)]
+        layers = [_axes_layer(area, name, cells, theme)]
         if cell is cells[0]:
-            layers += key_layers(panel, area.pick)
+            layers += key_layers(panel, area.pick, figure.room_of(panel)[0])
         for layer in panel.layers:
             layers += marks_of(layer, area, datasets.get(layer.frame) if layer.frame else None)
         layers += strips(cell, cells, size, theme)
@@ -69,7 +74,7 @@ def _panel(panel: Panel, name: str, datasets: dict[Frame, Dataset], theme: Theme
     columns = max(cell.column for cell in cells) + 1
     grid = {"concat": charts, "columns": columns, "spacing": 8, "align": "each", "resolve": _OWN_OFFSETS}
     for axis, side in ((panel.x, "bottom"), (panel.y, "left")):
-        grid = _titled(grid, axis.title, {"orient": side, "anchor": "middle", "fontSize": pixels(BASE_POINTS)})
+        grid = _titled(grid, axis.title, {"orient": side, "anchor": "middle", "fontSize": pixels(theme.base_size)})
     return grid
 
 
@@ -81,12 +86,12 @@ def _ranges(panel: Panel, channel: str, cells: list[FacetCell]) -> dict[FacetCel
     return {cell: shared for shared in ranges for cell in shared.cells}
 
 
-def _axes_layer(area: PlottingArea, name: str, cells: list[FacetCell]) -> Json:
+def _axes_layer(area: PlottingArea, name: str, cells: list[FacetCell], theme: Theme) -> Json:
     """A layer without rows declares the axes once. Facets that share a range share the parameter that zooms it."""
     encoding, zooms = {}, []
     for channel, shown in area.ranges.items():
         labelled = has_labels(area.panel, area.cell, channel, cells)
-        encoding[channel] = position(shown, channel, labelled, titled=len(cells) == 1)
+        encoding[channel] = position(shown, channel, theme, labelled, titled=len(cells) == 1)
         if can_zoom(shown.axis):
             # The bare wheel is left to scroll the page; a pinch counts as Ctrl with the wheel.
             select = {"type": "interval", "encodings": [channel], "zoom": "wheel![event.ctrlKey || event.metaKey]"}

@@ -85,12 +85,12 @@ def strips(cell: FacetCell, cells: list[FacetCell], size: tuple[int, int], theme
     width, tall = size
     layers = []
     if cell.top:
-        depth = _depth([other.top for other in cells])
+        depth = _depth([other.top for other in cells], theme)
         box = {"x": 0, "x2": width, "y": -depth, "y2": 0}
         text = {"x": width / 2, "y": -depth / 2, "limit": width}
         layers += _strip(cell.top, box, text, theme)
     if cell.right:
-        depth = _depth([other.right for other in cells])
+        depth = _depth([other.right for other in cells], theme)
         box = {"x": width, "x2": width + depth, "y": 0, "y2": tall}
         text = {"x": width + depth / 2, "y": tall / 2, "limit": tall, "angle": 90}
         layers += _strip(cell.right, box, text, theme)
@@ -113,17 +113,17 @@ def _label(strips: tuple[Strip, ...], levels: dict[str, str]) -> str:
     return "\n".join(strip.labels.get(level, level) for strip, level in own)
 
 
-def _depth(labels: list[str]) -> int:
-    return _STRIP_PADDING + _LINE_HEIGHT * max(label.count("\n") + 1 for label in labels)
+def _depth(labels: list[str], theme: Theme) -> float:
+    return theme.points(_STRIP_PADDING + _LINE_HEIGHT * max(label.count("\n") + 1 for label in labels))
 
 
 def _strip(label: str, box: Json, place: Json, theme: Theme) -> list[Json]:
     text = {
         "text": lines(label),
-        "fontSize": pixels(TICK_POINTS),
-        "lineHeight": _LINE_HEIGHT,
-        "dy": -_LINE_HEIGHT * label.count("\n") / 2,
+        "fontSize": pixels(theme.points(TICK_POINTS)),
+        "lineHeight": theme.points(_LINE_HEIGHT),
+        "dy": -theme.points(_LINE_HEIGHT) * label.count("\n") / 2,
         "color": "#1A1A1A",
     }
-    marks = [{"type": "rect", **box, **STRIP_BACKGROUNDS[theme]}, {"type": "text", **place, **text}]
+    marks = [{"type": "rect", **box, **STRIP_BACKGROUNDS[theme.base]}, {"type": "text", **place, **text}]
     return [{"data": {"values": [{}]}, "mark": mark | {"clip": False, "style": "strip"}} for mark in marks]

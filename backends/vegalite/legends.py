@@ -8,6 +8,7 @@ from typing import Any, assert_never
 import numpy as np
 
 from ...grammar.figure import Layer, Legend, Look, Panel
+from ..keys import in_a_row
 from .axes import even_format
 from .expressions import Json, lookup
 from .facets import FacetCell
@@ -57,8 +58,8 @@ def look_channel(legend: Legend, field: str) -> Json:
     return {"field": field, "type": "nominal"}
 
 
-def key_layers(panel: Panel, pick: str) -> list[Json]:
-    """`pick` names the selection of series."""
+def key_layers(panel: Panel, pick: str, wide: float) -> list[Json]:
+    """`pick` names the selection of series, and `wide` is the panel's room."""
     layers: list[Json] = []
     for number, key in enumerate(keys_of(panel)):
         mark, symbol = _symbol(panel, key)
@@ -66,7 +67,7 @@ def key_layers(panel: Panel, pick: str) -> list[Json]:
             CHANNELS[legend.look]: {
                 **look_channel(legend, key_field(key)),
                 "scale": _scale(panel, legend, number),
-                "legend": _guide(panel, legend) | symbol if _is_shown(panel, legend) else None,
+                "legend": _guide(panel, legend, wide) | symbol if _is_shown(panel, legend) else None,
             }
             for legend in key
         }
@@ -129,17 +130,17 @@ def _domain(panel: Panel, legend: Legend) -> list[float]:
     return [low, high]
 
 
-def _guide(panel: Panel, legend: Legend) -> Json:
+def _guide(panel: Panel, legend: Legend, wide: float) -> Json:
     guide: Json = {"title": lines(legend.title), "orient": panel.legend_position}
     if not legend.levels:
-        length = 110 if panel.legend_position == "right" else 220
+        length = 220 if panel.has_legends_across else 110
         return guide | {"format": even_format(legend.format), "tickCount": 5, "gradientLength": length}
     labels = {level: legend.labels.get(level, level) for level in legend.levels}
     changed = {level: label.split("\n") for level, label in labels.items() if label != level or "\n" in label}
     if changed:
         guide["labelExpr"] = lookup("datum.value", changed, "datum.label")
-    if panel.legend_position == "bottom":
-        guide |= {"titleOrient": "left", "columns": min(len(legend.levels), 5)}
+    if panel.has_legends_across:
+        guide |= {"titleOrient": "left", "columns": min(len(legend.levels), max(in_a_row(legend, wide), 1))}
     return guide
 
 

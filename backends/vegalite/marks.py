@@ -5,7 +5,7 @@ from functools import partial
 from typing import assert_never
 
 from ...grammar.common.tables import is_text
-from ...grammar.figure import X_AESTHETICS, Y_AESTHETICS, Layer, Look, Style
+from ...grammar.figure import TEXT_SIZE, X_AESTHETICS, Y_AESTHETICS, Layer, Look, Style
 from .datasets import Dataset
 from .encodings import Encoder, PlottingArea
 from .expressions import MILLISECONDS_PER_DAY, Json, literal
@@ -119,7 +119,7 @@ def _text(encoder: Encoder) -> Json:
     encoder.keep(f"isValid({label}) && {label} !== ''")
     if encoder.dataset and "label" in encoder.layer.mapping and not is_text(encoder.values("label")):
         label = encoder.dataset.text(encoder.layer.mapping["label"])
-    size = font_size(3.88 if style.size is None else style.size)
+    size = font_size(TEXT_SIZE if style.size is None else style.size)
     mark = {
         "type": "text",
         "color": style.color or _BLACK,

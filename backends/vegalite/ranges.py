@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...grammar.common.breaks import PADDING
 from ...grammar.common.tables import Array, codes, is_text, texts
 from ...grammar.figure import X_AESTHETICS, Y_AESTHETICS, Axis, Layer, Panel, backward, forward
 from .expressions import MILLISECONDS_PER_DAY
@@ -16,7 +17,6 @@ from .theme import PIXELS_PER_INCH
 
 LEVEL_PADDING = 0.1
 """Beyond the outer levels' bands, in steps."""
-_EXPANSION = 0.05
 _SPANS_OUT_OF_SIGHT = 20
 _USUAL_WIDTHS = {"col": 0.9, "errorbar": 0.9, "boxplot": 0.75, "tile": 1.0}
 
@@ -156,7 +156,7 @@ def _padded(distances: Array, axis: Axis) -> tuple[float, float]:
         low, high = start, max(start, high)
     if np.isfinite(stop):
         low, high = min(low, stop), stop
-    padding = (high - low) * _EXPANSION
+    padding = (high - low) * PADDING
     if padding <= abs(high) * 1e-12:
-        padding = 1 if axis.kind == "date" else (abs(high) or 1) * _EXPANSION
+        padding = 1 if axis.kind == "date" else (abs(high) or 1) * PADDING
     return low - padding, high + padding

@@ -1,5 +1,6 @@
 """ggplot2's themes, sizes and symbols in Vega's terms."""
 
+from ...grammar.common import fonts
 from ...grammar.figure import (
     BASE_POINTS,
     MISSING_COLOR,
@@ -7,6 +8,7 @@ from ...grammar.figure import (
     SUBTITLE_POINTS,
     TICK_POINTS,
     TITLE_POINTS,
+    BaseTheme,
     Linetype,
     Shape,
     Theme,
@@ -34,7 +36,7 @@ SHAPES: dict[Shape, str] = {
     "plus": "M-1.3-.2H-.2V-1.3H.2V-.2H1.3V.2H.2V1.3H-.2V.2H-1.3Z",
     "cross": "M-1.1-.8L-.8-1.1L0-.3L.8-1.1L1.1-.8L.3 0L1.1 .8L.8 1.1L0 .3L-.8 1.1L-1.1 .8L-.3 0Z",
 }
-STRIP_BACKGROUNDS: dict[Theme, Json] = {
+STRIP_BACKGROUNDS: dict[BaseTheme, Json] = {
     "grey": {"fill": "#D9D9D9"},
     "bw": {"fill": "#D9D9D9", "stroke": INK, "strokeWidth": 1},
     "minimal": {"fill": "#FFFFFF"},
@@ -67,13 +69,19 @@ def lines(text: str) -> list[str] | str | None:
 
 def background(theme: Theme) -> Json:
     """Of a plotting area."""
-    return {"fill": "#EBEBEB" if theme == "grey" else "#FFFFFF", "stroke": INK if theme == "bw" else None}
+    return {"fill": "#EBEBEB" if theme.base == "grey" else "#FFFFFF", "stroke": INK if theme.base == "bw" else None}
+
+
+def _font_list(theme: Theme) -> str:
+    """For CSS. The reader's browser draws the chart, with the first of them that it has."""
+    names = [*([theme.font.family] if theme.font else []), *fonts.STAND_INS, fonts.DEFAULT]
+    return ", ".join([*(f"'{fonts.in_css(name)}'" for name in names), "sans-serif"])
 
 
 def config(theme: Theme) -> Json:
     text = {
-        "labelFontSize": pixels(TICK_POINTS),
-        "titleFontSize": pixels(BASE_POINTS),
+        "labelFontSize": pixels(theme.points(TICK_POINTS)),
+        "titleFontSize": pixels(theme.points(BASE_POINTS)),
         "titleFontWeight": "normal",
         "labelLimit": 400,
         "titleLimit": 2000,
@@ -81,33 +89,41 @@ def config(theme: Theme) -> Json:
     missing = {"color": {"value": MISSING_COLOR}, "fill": {"value": MISSING_COLOR}, "opacity": {"value": 1}}
     return {
         "aria": False,
-        "font": "Helvetica, Arial, 'Liberation Sans', sans-serif",
+        "font": _font_list(theme),
         "background": "#FFFFFF",
         "padding": 10,
         "scale": {"invalid": missing},
         "axis": {
             **text,
-            "grid": theme != "classic",
-            "gridColor": "#FFFFFF" if theme == "grey" else "#EBEBEB",
+            "grid": theme.base != "classic",
+            "gridColor": "#FFFFFF" if theme.base == "grey" else "#EBEBEB",
             "gridWidth": GRID_WIDTH,
-            "domain": theme == "classic",
+            "domain": theme.base == "classic",
             "domainColor": "#000000",
-            "ticks": theme != "minimal",
+            "ticks": theme.base != "minimal",
             "tickColor": INK,
             "tickSize": 4,
             "labelColor": "#4D4D4D",
             "labelFlush": False,
-            "titlePadding": 8,
+            "titlePadding": theme.points(8),
         },
-        "legend": {**text, "rowPadding": 6, "titlePadding": 8, "symbolLimit": 0, "padding": 4, "offset": 12},
+        "legend": {
+            **text,
+            "rowPadding": theme.points(6),
+            "titlePadding": theme.points(8),
+            "layout": {"expr": "{top: {direction: 'vertical'}, bottom: {direction: 'vertical'}}"},
+            "symbolLimit": 0,
+            "padding": 4,
+            "offset": theme.points(12),
+        },
         "title": {
             "anchor": "start",
             "frame": "bounds",
             "fontWeight": "normal",
-            "fontSize": pixels(TITLE_POINTS),
-            "subtitleFontSize": pixels(SUBTITLE_POINTS),
+            "fontSize": pixels(theme.points(TITLE_POINTS)),
+            "subtitleFontSize": pixels(theme.points(SUBTITLE_POINTS)),
             "subtitleColor": INK,
-            "subtitlePadding": 6,
-            "offset": 10,
+            "subtitlePadding": theme.points(6),
+            "offset": theme.points(10),
         },
     }

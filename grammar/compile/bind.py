@@ -320,7 +320,8 @@ class _Binding:
             if isinstance(meaning, Factor):
                 found |= self.frames.colors_of(meaning)
             elif meaning and meaning.kind == "column":
-                found |= {level: color for result in self.stacked.results for level, color in result.colors.items()}
+                for result in self.stacked.results:
+                    found |= self.frames.themed(result.colors)
             elif meaning:
                 found |= self.frames.model_colors()
         return found

@@ -28,6 +28,13 @@ class FacetGrid:
     cells: tuple[Cell, ...] = ({},)
     nrow: int = 1
     ncol: int = 1
+    is_ncol_given: bool = False
+
+    def wrapped_at(self, most: int) -> "FacetGrid":
+        """With rows of at most so many facets, if they wrap and nobody has said how."""
+        if not self.facets or not self.facets.wrap or self.is_ncol_given or self.ncol <= most:
+            return self
+        return replace(self, facets=replace(self.facets, ncol=most), nrow=math.ceil(len(self.cells) / most), ncol=most)
 
     def frees(self, axis: str) -> bool:
         return self.facets is not None and self.facets.frees(axis)
@@ -39,11 +46,11 @@ class FacetGrid:
         names = [strip.column for strip in self.facets.wrap or (self.facets.cols if axis == "x" else self.facets.rows)]
         return list({tuple(cell[name] for name in names): {n: cell[n] for n in names} for cell in self.cells}.values())
 
-    def labelled(self, wide: float, tall: float) -> Facets | None:
+    def labelled(self, wide: float, tall: float, notes: list[str]) -> Facets | None:
         """With the strips' text broken into lines that fit facets of this size."""
 
         def fitted(strips: tuple[Strip, ...], inches: float) -> tuple[Strip, ...]:
-            return tuple(replace(strip, labels=_wrapped(strip, inches - 0.1)) for strip in strips)
+            return tuple(replace(strip, labels=_wrapped(strip, inches - 0.1, notes)) for strip in strips)
 
         if self.facets is None:
             return None
@@ -51,13 +58,20 @@ class FacetGrid:
         return replace(own, wrap=fitted(own.wrap, wide), rows=fitted(own.rows, tall), cols=fitted(own.cols, wide))
 
 
-def _wrapped(strip: Strip, inches: float) -> dict[str, str]:
+def _wrapped(strip: Strip, inches: float, notes: list[str]) -> dict[str, str]:
     """In a narrow strip, a field's label and its level each start a line."""
     texts = {level: strip.labels.get(level, level) for level in strip.levels}
     if any(lettering.width(text, TICK_POINTS) > inches for text in texts.values()):
         texts |= {level: f"{text.removesuffix(f': {level}')}\n{level}" for level, text in strip.labels.items()}
-    texts = {level: lettering.wrap(text, inches, TICK_POINTS, 5) for level, text in texts.items()}
-    return {level: text for level, text in texts.items() if text != level}
+    wrapped = {level: lettering.wrap(text, inches, TICK_POINTS, 5) for level, text in texts.items()}
+    return changed_labels(texts, wrapped, notes)
+
+
+def changed_labels(texts: dict[str, str], wrapped: dict[str, str], notes: list[str]) -> dict[str, str]:
+    """The wrapped labels that differ from their levels; with a note, if wrapping cut any text short."""
+    if any("…" in wrapped[level] and "…" not in text for level, text in texts.items()):
+        notes.append("Some labels are shortened to fit. The table has them in full.")
+    return {level: text for level, text in wrapped.items() if text != level}
 
 
 def strip_inches(strips: tuple[Strip, ...]) -> float:
@@ -91,7 +105,8 @@ def facet_grid(panel: MappedPanel, marks: list[Mark], kinds: dict[str, Kind]) ->
         cells, nrow, ncol = [row | col for row in down for col in across], len(down), len(across)
     if len(cells) > limits.FACETS:
         raise SpecError(f"this `facet` would make {len(cells):,} panels, and the limit is {limits.FACETS}.")
-    return FacetGrid(Facets(wrap, rows, cols, ncol if wrap else None, _scales(spec, kinds)), tuple(cells), nrow, ncol)
+    facets = Facets(wrap, rows, cols, ncol if wrap else None, _scales(spec, kinds))
+    return FacetGrid(facets, tuple(cells), nrow, ncol, is_ncol_given=spec.ncol is not None)
 
 
 def _usual_ncol(count: int, spec: FacetSpec, kinds: dict[str, Kind]) -> int:

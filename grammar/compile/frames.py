@@ -71,6 +71,7 @@ class FrameMaker:
     page: Page
     notes: list[str]
     """The figure's, which drawing may add to."""
+    palette: colors.Palette
     _made: dict[tuple[StatCall, tuple[str, ...], bool], Drawing] = field(default_factory=dict)
 
     def rows(self, call: StatCall, facets: tuple[str, ...], placed: bool) -> Drawing:
@@ -134,19 +135,24 @@ class FrameMaker:
     def model_colors(self) -> dict[str, str]:
         """Of the models, and of the words that stand for them."""
         models = self.splitter.study.models
-        own = {name: model.color for name, model in models.items()} if len(models) > 1 else {}
-        return {"Actual": colors.ACTUAL, "Predicted": colors.PALETTE[0]} | own
+        own = dict(zip(models, self.palette.distinct(len(models)), strict=True)) if len(models) > 1 else {}
+        return {"Actual": self.palette.in_place_of(colors.ACTUAL), "Predicted": self.palette.series[0]} | own
+
+    def themed(self, usual: dict[str, str]) -> dict[str, str]:
+        """Levels' colours of their own, as the theme has them."""
+        return {level: self.palette.in_place_of(color) for level, color in usual.items()}
 
     def colors_of(self, factor: Factor) -> dict[str, str]:
         """A level keeps its colour throughout a report, whichever others a figure has."""
         study = self.splitter.study
         if factor.role == "model":
-            return self.model_colors() if study.several else {}
+            lone = dict.fromkeys(study.models, self.palette.lone) if self.palette.lone else {}
+            return self.model_colors() if study.several else lone
         if factor.role not in ("field", "outcome"):
             return {}
         division = self.splitter.division(factor, self.page, self.page.targets[0])
         if factor.role == "outcome":
-            return colors.of_outcome(*division.levels)
+            return self.themed(colors.of_outcome(*division.levels))
         plain = [level for level in division.levels if level not in _POOLED_COLORS]
-        shades = colors.ramp(len(plain)) if division.ordered and len(plain) > 2 else colors.distinct(len(plain))
+        shades = self.palette.ordered(len(plain)) if division.ordered else self.palette.distinct(len(plain))
         return dict(zip(plain, shades, strict=True)) | _POOLED_COLORS

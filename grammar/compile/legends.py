@@ -37,7 +37,7 @@ def legends_of(marks: list[Mark], scale: ColorScale, title: str | None, frames: 
         if len(kinds) > 1:
             raise SpecError(f"{quoted(look)} would show both levels and numbers. Map one of them to something else.")
         if kinds == {True}:
-            found.append(_of_levels(look, users, marks, scale))
+            found.append(_of_levels(look, users, marks, scale, frames.palette))
         elif kinds:
             found.append(_of_numbers(look, users, scale, frames))
     _check_scale(found, scale, frames.notes)
@@ -73,10 +73,12 @@ def _levels(marks: list[Mark], look: Look, declared: bool = False) -> list[str]:
         else:
             continue
         found = list(merged_order([found, own])) if set(found) & set(own) else [*found, *own]
-    return found
+    # Layers may each draw some of the levels of one column.
+    orders = {variable.levels if (variable := mark.variable(look)) else () for mark in marks}
+    return [level for level in orders.pop() if level in found] if len(orders) == 1 and all(orders) else found
 
 
-def _of_levels(look: Look, users: list[Mark], marks: list[Mark], scale: ColorScale) -> Legend:
+def _of_levels(look: Look, users: list[Mark], marks: list[Mark], scale: ColorScale, palette: colors.Palette) -> Legend:
     levels = _levels(users, look, declared=look == "alpha")
     if look in _SHADES:
         # Lines and the bands around them share one key, even where a series lacks its band.
@@ -85,7 +87,9 @@ def _of_levels(look: Look, users: list[Mark], marks: list[Mark], scale: ColorSca
         fixed = {
             level: color for mark in marks for level, color in mark.colors.items() if mark in users or levels == other
         }
-        values = _colors(levels, fixed | {level: colors.to_hex(color) for level, color in scale.values.items()})
+        values = _colors(
+            levels, fixed | {level: colors.to_hex(color) for level, color in scale.values.items()}, palette
+        )
     elif look == "alpha":
         values = np.linspace(1, _FAINTEST, len(levels)).round(3).tolist()
     else:
@@ -112,13 +116,13 @@ def _is_said_elsewhere(mark: Mark, look: Look) -> bool:
     return look in mapping and mapping[look] in (*mark.strips.values(), mapping.get("x"), mapping.get("y"))
 
 
-def _colors(levels: list[str], fixed: dict[str, str]) -> list[str]:
+def _colors(levels: list[str], fixed: dict[str, str], palette: colors.Palette) -> list[str]:
     if len(levels) > limits.COLORS:
         return []
     taken = {fixed[level] for level in levels if level in fixed}
-    unused = [color for color in colors.PALETTE if color not in taken]
+    unused = [color for color in palette.series if color not in taken]
     lacking = sum(level not in fixed for level in levels)
-    rest = iter(unused if lacking <= len(unused) else colors.distinct(len(levels)))
+    rest = iter(unused if lacking <= len(unused) else palette.distinct(len(levels)))
     return [fixed.get(level) or next(rest) for level in levels]
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..common import lettering
+from ..common.breaks import PADDING
 from ..common.tables import Array, height, take, texts
 from ..common.words import plural
-from ..figure import POINTS_PER_MM, Axis, Frame, Layer, Style, Variable, backward, forward
+from ..figure import POINTS_PER_MM, TEXT_SIZE, Axis, Frame, Layer, Style, Variable, backward, forward
 from .bind import Mark, rows_in
 from .crop import in_each_facet
 from .facets import Cell, FacetGrid, rows_of
@@ -24,9 +25,6 @@ _MARGINS = np.array([-0.03, 0.03, -0.02, 0.02])
 _LEADER = Style(color="#666666", linewidth=0.2)
 _MOST_OBSTACLES = 10_000
 _MOST_LABELS = 200
-_TEXT_SIZE = 3.88
-"""ggplot2's."""
-_PADDING = 0.05
 _DOT_COST, _LINE_COST, _FAINT_COST = 20.0, 0.6, 0.3
 
 
@@ -57,7 +55,7 @@ class _Viewport:
     @property
     def bounds(self) -> Array:
         """Where a label's anchor may lie without stretching the axes: left and bottom, then right and top."""
-        margin = _PADDING / (1 + 2 * _PADDING)
+        margin = PADDING / (1 + 2 * PADDING)
         return np.outer([margin, 1 - margin], self.size)
 
 
@@ -73,7 +71,7 @@ def _viewport(
             for own, given in zip((values.min(), values.max()), axis.limits, strict=True)
         ]
         start, stop = np.sort(forward(axis.transform, ends))
-        padding = (stop - start) * _PADDING or abs(start) * _PADDING or _PADDING
+        padding = (stop - start) * PADDING or abs(start) * PADDING or PADDING
         spans.append((start - padding, stop + padding))
     return _Viewport(axes, tuple(spans), size)
 
@@ -147,6 +145,9 @@ class _Crowd:
             + np.arange(len(tip)) * 0.01
         )
         cost += 2 * (rivals & (_RINGS[0] == _RADII)) + 15 * crossing
+        # Nor may its far end touch one.
+        others = self.obstacles[dots & (np.linalg.norm(self.obstacles - anchor, axis=1) > 1e-6)]
+        cost += 3 * _inside(box + 2 * _MARGINS, others).any(axis=1)
         mine, theirs = box.T[:, :, None], self.boxes.T
         clash = ((mine[0] < theirs[1]) & (mine[1] > theirs[0]) & (mine[2] < theirs[3]) & (mine[3] > theirs[2])).any(
             axis=1
@@ -194,7 +195,7 @@ def _repel(
 ) -> list[Layer]:
     frame, count = mark.layer.frame, rows_in(mark)
     assert frame
-    x, y, points = places(mark, "x")["x"], places(mark, "y")["y"], (mark.layer.style.size or _TEXT_SIZE) * POINTS_PER_MM
+    x, y, points = places(mark, "x")["x"], places(mark, "y")["y"], (mark.layer.style.size or TEXT_SIZE) * POINTS_PER_MM
     given = mark.column("label") if "label" in mark.layer.mapping else [str(mark.layer.constants["label"])] * count
     labels = texts(lettering.wrap(label, min(2.4, max(size[0] / 2, 1.2)), points) for label in given)
     anchors, tips, spots = np.full((count, 2), np.nan), np.full((count, 2), np.nan), np.zeros(count, dtype=int)

@@ -1,16 +1,16 @@
 """The options that every diagnostic shares, and the plot that each one expands into."""
 
 import re
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, PlainValidator, WithJsonSchema, model_validator
+from pydantic import AfterValidator, Field, PlainValidator, PrivateAttr, WithJsonSchema, model_validator
 
-from .. import limits
 from ..errors import quoted
-from ..figure import Theme
 from .layers import AnyStat, FacetSpec, LayerSpec, PanelSpec, Ref, StatSpec
 from .options import Label, Many, Named, Options, Template
 from .scales import Labels, Scales
+from .theme import AnyTheme, Aspect, Size, ThemeSpec
 
 Coverage = Literal["whole", "each"] | dict[str, list[str]]
 Level = Annotated[float, Field(ge=0.5, le=0.9999)]
@@ -36,7 +36,18 @@ def _id(text: str) -> str:
 Covers = Annotated[
     Coverage, PlainValidator(_coverage), WithJsonSchema({"anyOf": [{"enum": ["whole", "each"]}, {"type": "object"}]})
 ]
-Inches = Annotated[float, Field(ge=2, le=limits.FIGURE_INCHES)]
+
+
+@dataclass(frozen=True)
+class RecipeUse:
+    """An entry of `diagnostics` that names one of the spec's own recipes."""
+
+    name: str
+    diagnostic: str
+    """The one that it ends in."""
+    options: dict[str, Any]
+    """That one's, written out."""
+    typed: Any
 
 
 class Scope(Options):
@@ -60,13 +71,40 @@ class DiagnosticSpec(Scope, Named):
     facet: FacetSpec | None = Field(default=None, description="A field whose levels each get a small panel, or more.")
     labels: Labels = Field(default_factory=Labels, description="Subtitle, footnote, and axis and legend titles.")
     scales: Scales = Field(default_factory=Scales, description="Limits, breaks, formats and transforms.")
-    size: tuple[Inches, Inches] | None = Field(default=None, description="Width and height in inches.")
-    theme: Theme | None = Field(default=None, description="By default, the spec's.")
+    size: Size | None = Field(default=None, description="Width and height in inches, or the width alone.")
+    aspect: Aspect | None = Field(
+        default=None, description="Each panel's height over its width: 1 is square, and `free` fills the figure."
+    )
+    theme: AnyTheme = Field(default_factory=ThemeSpec, description="What differs from the spec's.")
     layers: Many[LayerSpec] = Field(
         default=[], max_length=50, description="Layers to draw; a built-in draws them over its own."
     )
     level: Level | None = Field(default=None, description="The confidence level; by default, the spec's.")
     interval: IntervalMethod | None = Field(default=None, description="How intervals are made; by default, the spec's.")
+    _use: RecipeUse | None = PrivateAttr(None)
+
+    @classmethod
+    def from_recipe(cls, use: RecipeUse) -> Self:
+        found = cls.model_validate(use.options)
+        found._use = use
+        return found
+
+    @property
+    def called(self) -> str:
+        """The name that the spec uses for it."""
+        return self._use.name if self._use else self.name
+
+    @property
+    def is_recipe(self) -> bool:
+        return self._use is not None
+
+    def entry(self) -> Any:
+        return self._use.typed if self._use else super().entry()
+
+    def look(self, general: ThemeSpec) -> ThemeSpec:
+        """Its own size and theme, over the spec's theme."""
+        found = self.theme.over(general)
+        return found.model_copy(update={"size": self.size}) if self.size else found
 
 
 class PlotSpec(DiagnosticSpec):

@@ -7,7 +7,6 @@ outcome's label, `cluster0`.., and for each field `f0`.. as it is tallied and `m
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ..common import colors
 from ..common.spelling import canonical, fold
 from ..engines import sql
 from ..engines.requests import COPIES, Blame, Key, Relation
@@ -243,7 +242,8 @@ def _score(
 def _models(outcome: Outcome, scores: Scores, scored: _Scored, columns: Columns, rows: Rows) -> dict[str, ModelFacts]:
     score_range = ScoreRange(columns, scores.stored, scored.ranges, outcome.ceiling, rows.notes)
     models = {}
-    for color, entry in zip(colors.PALETTE, scores.entries, strict=False):
+    shades = outcome.spec.theme.shades.distinct(len(scores.entries))
+    for color, entry in zip(shades, scores.entries, strict=True):
         calibrated = score_range.is_calibrated(entry, [own[entry.name] for own in scored.formulas])
         said = outcome.spec.field_spec(entry.columns[0]) if len(entry.columns) == 1 else FieldSpec()
         style = said.format or (outcome.format if calibrated else "number")

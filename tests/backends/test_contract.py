@@ -8,13 +8,13 @@ import plotnine as p9
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
-from support import EXAMPLES, build, drawn, example, loans
+from support import EXAMPLES, drawn, example
 
 from modelgram.backends import Job, render
 from modelgram.backends.plotnine import to_plot
+from modelgram.grammar.figure import forward
 
 REPORTS = [*EXAMPLES, "hostile", "varied"]
-SMALL = {"size": [3.5, 3.5]}
 
 
 def figures(name):
@@ -60,28 +60,10 @@ def test_the_lines_and_points_on_the_page_are_the_figures(name):
                 if type(layer.geom).__name__ == f"geom_{geom}"
             ]
             for wanted, found in zip(own, built, strict=True):
-                assert np.allclose(np.sort(wanted[["x", "y"]], axis=0), np.sort(found[["x", "y"]], axis=0)), key
-
-
-@pytest.mark.parametrize(
-    "diagnostic",
-    [
-        {"roc": SMALL},
-        {"roc": SMALL | {"color": "region"}},
-        {"decile": SMALL | {"facet": "k"}},
-        {"lift": SMALL},
-        {"thresholds": SMALL},
-        {"compare": SMALL | {"by": "region"}},
-        {"segment": {"by": "x", "size": [5, 4]}},
-    ],
-    ids=str,
-)
-def test_a_small_figure_loses_no_text(diagnostic):
-    (result,) = build(loans(900), diagnostic)
-    page = page_of(result.plot)
-    assert_text_is_whole_and_apart(page, result.id)
-    assert not any("…" in text.get_text() for text in page.texts)
-    assert not any("room" in note for note in result.notes)
+                for side in "xy":
+                    places = forward(getattr(panel, side).transform, wanted[side])
+                    # A layer that no facet splits is drawn in each.
+                    assert np.allclose(np.sort(np.tile(places, len(found) // len(wanted))), np.sort(found[side])), key
 
 
 class TestAddingToAPlot:

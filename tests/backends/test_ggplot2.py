@@ -326,7 +326,7 @@ def test_ticks_read_as_people_write_numbers(built):
         ([0, 0.003], Axis("X", format="dollar"), ["$0.000", "$0.001", "$0.002", "$0.003"]),
         ([2020, 2022], Axis("X", format="exact"), ["2020", "2021", "2022"]),
         ([1e5, 4e5], Axis("X", format="exact"), ["100000", "200000", "300000", "400000"]),
-        ([0.01, 10], Axis("X", transform="log10"), ["0.01", "0.1", "1", "10"]),
+        ([0.01, 10], Axis("X", transform="log10"), ["0.01", "0.03", "0.1", "0.3", "1", "3", "10"]),
         ([0.001, 0.9], Axis("X", format="percent", transform="logit"), ["0.1%", "1%", "10%", "50%", "90%"]),
         ([0.04, 0.6], Axis("X", format="percent", transform="logit"), ["5%", "10%", "25%", "50%"]),
         ([0, 1], Axis("X", format="percent", most_breaks=3), ["0%", "50%", "100%"]),

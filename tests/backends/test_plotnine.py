@@ -316,7 +316,7 @@ def test_a_plot_has_the_panels_data_and_mapping():
     marks = plot.layers[1]
     assert isinstance(marks.geom, p9.geom_pointrange)
     assert (marks.geom.data, dict(marks.mapping)) == (None, {"ymin": "low", "ymax": "high"})
-    assert (plot.scales.x.limits, plot.scales.x.breaks, plot.scales.x.name) == (None, True, None)
+    assert (plot.scales.x.limits, plot.scales.x.name) == (None, None)
 
 
 def test_plain_axes_get_no_scale():
