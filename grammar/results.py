@@ -40,7 +40,7 @@ class Slice:
 
 
 @dataclass(frozen=True)
-class Metric:
+class Estimate:
     name: str
     value: float | None
     low: float | None = None
@@ -50,7 +50,7 @@ class Metric:
 @dataclass(frozen=True)
 class Measurement:
     model: str
-    metric: Metric
+    metric: Estimate
     title: str
     format: Format
 

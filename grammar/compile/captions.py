@@ -11,7 +11,7 @@ from ..stats.metrics import estimate
 from ..study.split import EVENT, MODEL, Factor
 from ..study.study import Study
 from .compute import GroupKey, Piece, Stacked, group_name
-from .vocabulary import COMMON, MEASURED, NEUTRAL_WORDS
+from .vocabulary import NEUTRAL_WORDS, common_col, metric_behind
 
 _BRIEF_LETTERS = 280
 _MOST_SENTENCES = 8
@@ -44,7 +44,7 @@ class Wording:
 
     def _format(self, name: str, piece: Piece) -> words.Format:
         col = next((stacked.stat.values[name] for stacked in self.stacks if name in stacked.stat.values), None)
-        return format_of(piece.group, col or COMMON[name])
+        return format_of(piece.group, col or common_col(name))
 
     def fill(self, template: str, piece: Piece) -> str | None:
         """None where one of its values is undefined."""
@@ -185,8 +185,8 @@ class Wording:
 
     def _reason(self, name: str, piece: Piece) -> str:
         """Why one value is undefined."""
-        if name in MEASURED and not any(name in stacked.stat.values for stacked in self.stacks):
-            _, notes = estimate(piece.group, MEASURED[name])
+        if (metric := metric_behind(name)) and not any(name in stacked.stat.values for stacked in self.stacks):
+            _, notes = estimate(piece.group, metric)
             if notes:
                 return notes[-1]
         if not piece.result:
@@ -195,15 +195,14 @@ class Wording:
         reasons = [note for note in piece.result.notes if "undefined" in note]
         return " ".join(reasons) or f"The value of {quoted(name)} is undefined here."
 
-    def subtitle(self, template: str, is_small: bool) -> str:
+    def subtitle(self, template: str) -> str:
         """Its parts lie between semicolons. Those that differ by group are gathered under each group's name."""
-        # Past so many, they would crowd out the figure. The caption and the table still have them.
-        most = 1 if is_small else _MOST_IN_A_SUBTITLE
         gathered: dict[str, list[str]] = {"": []}
         for part in template.split("; "):
             found = self._variants(part)
             is_brief = part == template and sum(map(len, [*found, *found.values()])) <= _BRIEF_LETTERS
-            if len(found) <= max(most, len(self.study.models)) or (is_brief and not is_small):
+            # Past so many, they would crowd out the figure. The caption and the table still have them.
+            if len(found) <= max(_MOST_IN_A_SUBTITLE, len(self.study.models)) or is_brief:
                 for name, text in found.items():
                     gathered.setdefault(name, []).append(text.removesuffix(".") if name else text)
         shared = gathered.pop("")

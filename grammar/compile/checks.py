@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from .. import registry
 from ..errors import Location, Problems, SpecError, choices, quoted
-from ..results import Limit, Metric, Slice, Verdict
+from ..results import Estimate, Limit, Slice, Verdict
 from ..spec.root import Check
-from ..stats.metrics import ADDED_WITH_INTERVAL, METRICS, WITH_INTERVAL, estimate, metric_names
+from ..stats.metrics import METRICS, estimate, has_interval, metric_names, require_metric
 from ..study.group import Group
 from ..study.split import Splitter
 from ..study.study import Study
@@ -26,12 +27,14 @@ class Rule:
 def rules(splitter: Splitter, planned: list[Planned], problems: Problems) -> list[Rule]:
     study = splitter.study
     known = [*metric_names(study, study.several), *(added.name for item in planned for added in item.metrics)]
+    with_interval = [added.name for item in planned for added in item.metrics if added.has_interval]
     of_scores = [added.name for item in planned for added in item.metrics if added.stat.uses_every_score]
     found = []
     for index, check in enumerate(study.spec.checks):
         at = ("checks", index)
         with problems.gather(*at):
             _refuse_unknown(check, known, study, at)
+            _refuse_unmeasured(check, check.metric in with_interval or has_interval(check.metric), study, at)
             first = next(iter(study.models)) if check.metric.startswith("auc_difference") else None
             models = [name for name in models_in(check, study, at) if name not in (check.against, first)]
             if not models:
@@ -45,15 +48,22 @@ def rules(splitter: Splitter, planned: list[Planned], problems: Problems) -> lis
 def _refuse_unknown(check: Check, metrics: list[str], study: Study, at: Location) -> None:
     if check.metric not in metrics and check.metric in METRICS and (why := study.outcome.why_not("an outcome")):
         raise SpecError(f"{quoted(check.metric)} cannot be checked: {why}.", *at, "metric")
-    if check.metric not in metrics:
-        raise SpecError(
-            f"this report has no metric {quoted(check.metric)}. {choices(check.metric, metrics, 'It has')} "
-            "`stability`, `calibration` and `weak_spots` add their own.",
-            *at,
-            "metric",
-        )
-    with_interval = ("auc", "gini") if check.against else (*WITH_INTERVAL, *ADDED_WITH_INTERVAL)
-    if check.use != "value" and check.metric.rpartition(".")[2] not in with_interval:
+    if check.metric in metrics:
+        return
+    if registry.find("metric", check.metric):
+        require_metric(check.metric, study)
+        return
+    advice = "`stability`, `calibration` and `weak_spots` add their own."
+    for name, stat in registry.every("stat").items():
+        if check.metric in stat.metrics and not registry.is_built_in(stat):
+            advice = f"It comes with a diagnostic that uses the stat {quoted(name)}."
+    offer = choices(check.metric, [*metrics, *registry.every("metric")], "It has")
+    message = f"this report has no metric {quoted(check.metric)}. {offer} {advice}{registry.failures()}"
+    raise SpecError(message, *at, "metric")
+
+
+def _refuse_unmeasured(check: Check, is_with_interval: bool, study: Study, at: Location) -> None:
+    if check.use != "value" and not (check.metric in ("auc", "gini") if check.against else is_with_interval):
         subject = f"a difference in {quoted(check.metric)}" if check.against else quoted(check.metric)
         raise SpecError(f"{subject} has no interval. Remove `use`.", *at, "use")
     if check.against is not None and check.against not in study.models:
@@ -61,9 +71,9 @@ def _refuse_unknown(check: Check, metrics: list[str], study: Study, at: Location
         raise SpecError(message, *at, "against")
 
 
-def judge(limit: Limit, group: Group, measured: dict[str, dict[str, Metric]]) -> Verdict:
+def judge(limit: Limit, group: Group, measured: dict[str, dict[str, Estimate]]) -> Verdict:
     """`measured` holds each model's metrics on the group's rows."""
-    absent = Metric(limit.metric, None)
+    absent = Estimate(limit.metric, None)
     metric = measured[group.model.name].get(limit.metric, absent)
     if limit.against:
         metric = _difference(limit, group, metric, measured[limit.against].get(limit.metric, absent))
@@ -78,12 +88,12 @@ def judge(limit: Limit, group: Group, measured: dict[str, dict[str, Metric]]) ->
     return Verdict(limit, group.model.name, group.target.event, group.subset.slice, value, status, excused)
 
 
-def _difference(limit: Limit, group: Group, own: Metric, other: Metric) -> Metric:
+def _difference(limit: Limit, group: Group, own: Estimate, other: Estimate) -> Estimate:
     if own.value is None or other.value is None:
-        return Metric(limit.metric, None)
+        return Estimate(limit.metric, None)
     if limit.use == "value":
         gap = own.value - other.value
-        return Metric(limit.metric, 0.0 if abs(gap) <= 1e-13 * abs(own.value) else gap)
+        return Estimate(limit.metric, 0.0 if abs(gap) <= 1e-13 * abs(own.value) else gap)
     paired, _ = estimate(group.against(group.study.models[str(limit.against)]), "auc_difference")
     factor = 2 if limit.metric == "gini" else 1
-    return Metric(limit.metric, *(None if n is None else n * factor for n in (paired.value, paired.low, paired.high)))
+    return Estimate(limit.metric, *(None if n is None else n * factor for n in (paired.value, paired.low, paired.high)))

@@ -12,12 +12,13 @@ from ..errors import SpecError, listing
 from ..stats.base import Col, Stat, StatResult, Undefined
 from ..stats.metric import format_of
 from ..stats.metrics import WITHOUT_OUTCOMES, estimate
+from ..stats.plugged import result_of
 from ..study.group import Assessment, Group, per_group
 from ..study.split import EVENT, MODEL, Factor, Page, Split, Splitter
 from ..study.study import Study
 from .mappings import MappedPlot, StatCall
 from .meanings import Meaning, described
-from .vocabulary import MEASURED, common_value
+from .vocabulary import common_value, metric_behind
 
 GroupKey = dict[Factor, str]
 
@@ -122,7 +123,7 @@ def group_name(key: GroupKey, study: Study) -> str:
 @per_group
 def apply(group: Group, stat: Stat) -> StatResult | Undefined:
     try:
-        return stat.compute(group)
+        return result_of(stat, group)
     except Undefined as reason:
         # Without its traceback, which would keep the tallies alive.
         return Undefined(str(reason))
@@ -137,9 +138,11 @@ def compute(plot: MappedPlot, page: Page, assessments: list[Assessment], rows: S
         stat = call.stat
         if split.groups:
             split.groups[0][1].subset.prefetch(stat.keys_wanted(splitter.study))
+        undivided = splitter.split(page, tuple(f for f in call.factors if f in (MODEL, EVENT)), wanted)
+        wholes = [group for _, group in undivided.groups]
+        stat = stat.suited_to(wholes)
         if call.shared_bins and len(split.groups) > 1:
-            wholes = splitter.split(page, tuple(f for f in call.factors if f in (MODEL, EVENT)), wanted)
-            stat = stat.on_shared_bins([group for _, group in wholes.groups])
+            stat = stat.on_shared_bins(wholes)
         is_harmless = not stat.shows_outcomes() and not _splits_by_outcome(call, splitter.study)
         shown, small = (_in_order(split), []) if is_harmless else (split.groups, split.small)
         pieces = [_piece(key, group, stat, own_values) for key, group in shown]
@@ -165,7 +168,9 @@ def _splits_by_outcome(call: StatCall, study: Study) -> bool:
 
 def may_show_withheld(call: StatCall, values: list[str], study: Study) -> bool:
     """Whether a layer that draws only these values of each group gives away no outcome."""
-    is_harmless = all(name not in call.stat.values and MEASURED.get(name, "n") in WITHOUT_OUTCOMES for name in values)
+    is_harmless = all(
+        name not in call.stat.values and (metric_behind(name) or "n") in WITHOUT_OUTCOMES for name in values
+    )
     return is_harmless and not _splits_by_outcome(call, study)
 
 
@@ -220,7 +225,7 @@ def _with_own_values(result: StatResult, stat: Stat, group: Group, names: list[s
         values = [common_value(row, name) for row in rows]
         columns[name] = values if described(stat, name).unit == "text" else np.array(values, dtype=float)
     labels = [show(label, "exact") for label in next(iter(result.table.values())).tolist()]
-    own = [[note for name in names for note in estimate(row, MEASURED[name])[1]] for row in rows]
+    own = [[note for name in names for note in estimate(row, str(metric_behind(name)))[1]] for row in rows]
     notes = attributed(list(zip(labels, own, strict=True)))
     return replace(result, table=result.table | table_of(columns), notes=[*result.notes, *notes])
 
@@ -244,4 +249,4 @@ def _metrics_drawn(call: StatCall, plot: MappedPlot) -> list[str]:
     ]
     if call == next(iter(plot.calls)):
         names += plot.worded
-    return list(dict.fromkeys(MEASURED[name] for name in names if name in MEASURED))
+    return list(dict.fromkeys(filter(None, map(metric_behind, names))))

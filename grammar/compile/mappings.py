@@ -10,11 +10,11 @@ from ..figure import X_AESTHETICS, Y_AESTHETICS
 from ..spec.diagnostic import PlotSpec
 from ..spec.layers import FacetSpec, FieldRef, LayerSpec, PanelSpec
 from ..stats.base import Stat
-from ..stats.metrics import METRIC_VALUES, require_metric
+from ..stats.metrics import metric_value, require_metric
 from ..study.split import EVENT, MODEL, SLICE, Factor
 from ..study.study import Study
 from .meanings import Meaning, as_stat, described, meaning_of, names_in
-from .vocabulary import MEASURED
+from .vocabulary import metric_behind
 
 _NEED_NUMBERS = ("size", "slope", "intercept")
 
@@ -174,9 +174,9 @@ def _values_of_each_row(layer: MappedLayer, study: Study) -> list[str]:
     stat = layer.call.stat
     values = [own.name for own in layer.meanings.values() if _is(own, "value") and own.name not in stat.values]
     for name in values:
-        if name in METRIC_VALUES and not _is_added(name):
-            require_metric(MEASURED[name], study)
-    own = [name for name in values if name in MEASURED] if stat.rows_are_groups and layer.by_row else []
+        if (value := metric_value(name)) and not _is_added(name):
+            require_metric(value[0], study)
+    own = [name for name in values if metric_behind(name)] if stat.rows_are_groups and layer.by_row else []
     if not stat.one_row:
         _refuse_repeated_values(layer, stat, own)
     return own

@@ -17,7 +17,7 @@ from ..stats.base import Col, Stat
 from ..study.roles import Mention
 from ..study.split import EVENT, MODEL, SLICE, Factor
 from ..study.study import Study
-from .vocabulary import COMMON
+from .vocabulary import COMMON, common_col, is_of_a_plugin
 
 _KEYS = {factor.name: factor for factor in (MODEL, EVENT, SLICE)}
 
@@ -35,7 +35,7 @@ def as_stat(options: StatSpec) -> Stat:
 
 
 def described(stat: Stat, name: str) -> Col:
-    return stat.own_columns().get(name) or stat.values.get(name) or COMMON[name]
+    return stat.own_columns().get(name) or stat.values.get(name) or common_col(name)
 
 
 def quoted_text(name: str | FieldRef) -> str | None:
@@ -77,6 +77,8 @@ def meaning_of(name: str | FieldRef, stat: Stat, study: Study) -> Meaning | Fact
         return found_factor
     if isinstance(name, FieldRef):
         raise no_such_field(name.field, study)
+    if is_of_a_plugin(name):
+        return Meaning("value", name)
     own = [*stat.own_columns(), *stat.values]
     hint = choices(name, [*own, *COMMON, *study.column_names]).partition("Choose")[0]
     raise SpecError(
@@ -129,8 +131,8 @@ def fields_mapped(spec: Spec) -> list[Mention]:
             if isinstance(value, LayerSpec) and value.stat:
                 stat = as_stat(value.stat)
                 names += [((*place, *inner), name) for inner, name in names_in(value) if not _in_stat(name, stat)]
-        if isinstance(diagnostic, PlotSpec):
-            names += _shared_by_layers(diagnostic, at)
+            elif isinstance(value, PlotSpec):
+                names += _shared_by_layers(value, place)
         for place, name in names:
             if name not in KEY_NAMES:
                 found.append(Mention(column_named(name), place, _cutting(name)))

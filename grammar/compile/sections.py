@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ..common.names import slugs
 from ..errors import Problems
-from ..results import Item, Measurement, Metric, Section
+from ..results import Estimate, Item, Measurement, Section
 from ..stats.base import Col, StatResult
 from ..stats.metric import format_of
-from ..stats.metrics import METRICS, measure
+from ..stats.metrics import METRICS, estimate, measure, metric_col
 from ..study.group import Assessment
 from ..study.split import Page, Splitter
 from ..study.study import Study
@@ -16,6 +17,7 @@ from . import checks
 from .compute import apply
 from .items import item_of
 from .plan import Planned
+from .plugins import metrics_named
 
 Ready = Callable[[Item], None]
 """Handed each item as soon as it is finished, so that it can be drawn while the next is worked out."""
@@ -87,6 +89,11 @@ class SectionFiller:
             for name, model in study.models.items()
         }
         measured = {name: dict(measure(group).metrics) for name, group in groups.items()}
+        notes = [note for group in groups.values() for note in measure(group).notes]
+        for name, group in groups.items():
+            for own in self._plugged_metrics:
+                measured[name][own], more = estimate(group, own)
+                notes += more
         for item in self.planned:
             if page.slice in item.slices:
                 with self.problems.gather(*item.at):
@@ -94,7 +101,7 @@ class SectionFiller:
         self.problems.check()
         for name, group in groups.items():
             for metric in measured[name].values():
-                col = METRICS.get(metric.name, Col(metric.name))
+                col = self._col(metric.name)
                 section.measurements.append(Measurement(name, metric, col.title, format_of(group, col)))
         section.verdicts = [
             checks.judge(rule.limit, groups[name], measured)
@@ -102,12 +109,21 @@ class SectionFiller:
             if page.slice in rule.slices and (has_outcomes or rule.is_of_scores)
             for name in rule.models
         ]
-        notes = [note for group in groups.values() for note in measure(group).notes]
         if not has_outcomes:
             notes.append("No row here has an outcome yet, so only the stability of the scores is measured and checked.")
         section.notes = list(dict.fromkeys([*notes, *groups[first.name].subset.notes]))
 
-    def _add_metrics(self, item: Planned, page: Page, measured: dict[str, dict[str, Metric]]) -> None:
+    @cached_property
+    def _plugged_metrics(self) -> list[str]:
+        return metrics_named(self.splitter.study.spec, self.planned)
+
+    def _col(self, metric: str) -> Col:
+        if metric in METRICS or metric in self._plugged_metrics:
+            return metric_col(metric)
+        own = (added.stat.values.get(metric) for item in self.planned for added in item.metrics if added.name == metric)
+        return next(own, None) or Col(metric)
+
+    def _add_metrics(self, item: Planned, page: Page, measured: dict[str, dict[str, Estimate]]) -> None:
         """They are of all the section's rows, however the figure splits them."""
         for wanted in item.metrics:
             splitter = self.splitter.for_every_score(page.slice) if wanted.stat.uses_every_score else self.splitter

@@ -3,10 +3,11 @@
 import math
 from typing import Any
 
+from .. import registry
 from ..common.words import number, percent
-from ..results import Metric
+from ..results import Estimate
 from ..stats.base import Col
-from ..stats.metrics import METRIC_VALUES, METRICS, estimate
+from ..stats.metrics import METRIC_VALUES, estimate, metric_col, metric_value
 from ..stats.phrases import or_beyond, share_noun
 from ..study import clusters
 from ..study.group import Group, per_group
@@ -51,37 +52,57 @@ NEUTRAL_WORDS = {
     "Measure": "Share of the class",
 }
 """What stands in a title that several models or classes share, where their own words differ."""
+
+
+def _of_metric(metric: str, end: str) -> Col:
+    col = metric_col(metric)
+    return col if end == "value" else Col(f"{col.title}, {end} end", col.unit)
+
+
 COMMON = (
     {name: Col(about, "text") for name, about in _WORDS.items()}
-    | {
-        name: METRICS[metric] if end == "value" else Col(f"{METRICS[metric].title}, {end} end", METRICS[metric].unit)
-        for name, (metric, end) in METRIC_VALUES.items()
-    }
+    | {name: _of_metric(*value) for name, value in METRIC_VALUES.items()}
     | {"per_hundred": Col("100 times actual over expected")}
 )
-MEASURED = {name: metric for name, (metric, _) in METRIC_VALUES.items()} | {
-    "against_chance": "auc",
-    "auc_interval": "auc",
-    "per_hundred": "actual_over_expected",
-}
-"""The values that depend on the rows, each with the metric behind it."""
+_FROM_A_METRIC = {"against_chance": "auc", "auc_interval": "auc", "per_hundred": "actual_over_expected"}
+
+
+def is_of_a_plugin(name: str) -> bool:
+    """Whether it is a plugin's metric, or an end of its interval. This loads plugins, so it is asked last."""
+    registry.every("metric")
+    return name not in COMMON and metric_value(name) is not None
+
+
+def common_col(name: str) -> Col:
+    value = metric_value(name)
+    return _of_metric(*value) if value and name not in COMMON else COMMON[name]
+
+
+def metric_behind(name: str) -> str | None:
+    """None for a value that does not depend on the rows."""
+    if name in _WORDS or name in _FROM_A_METRIC:
+        return _FROM_A_METRIC.get(name)
+    value = metric_value(name)
+    return value[0] if value else None
 
 
 def common_value(group: Group, name: str) -> Any:
     """None where it is undefined."""
-    if name not in MEASURED:
+    if not (behind := metric_behind(name)):
         return _words(group).get(name)
-    metric, _ = estimate(group, MEASURED[name])
+    metric, _ = estimate(group, behind)
     if name == "against_chance":
         return _against_chance(metric)
     if name == "per_hundred":
         return None if metric.value is None else round(100 * metric.value)
     if name == "auc_interval":
         return "" if metric.low is None or metric.high is None else f" ({number(metric.low)} to {number(metric.high)})"
-    return getattr(metric, METRIC_VALUES[name][1])
+    value = metric_value(name)
+    assert value
+    return getattr(metric, value[1])
 
 
-def _against_chance(auc: Metric) -> str | None:
+def _against_chance(auc: Estimate) -> str | None:
     if auc.value is None:
         return None
     if math.isclose(auc.value, 0.5):

@@ -4,13 +4,12 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator, WithJsonSchema, model_validator
 
-from .. import registry
 from ..common import words
 from ..errors import choices, listing, quoted
 from ..figure import Linetype, Position, Shape
 from .cutting import CutOptions
 from .geoms import JOINED, RULES
-from .options import Label, Many, Named, Options, Place, check_template, chooser
+from .options import Label, Many, Named, Options, Place, check_template, choose
 from .scales import Color, Labels, Scales
 
 _INSTEAD = {
@@ -47,6 +46,10 @@ def _geom(name: str) -> str:
     return name
 
 
+def _stat(value: Any) -> Named:
+    return choose("stat", value)
+
+
 def _entry(value: Named) -> Any:
     return value.entry()
 
@@ -69,9 +72,7 @@ Ref = Annotated[
 ]
 Refs = Annotated[Many[Ref], Field(max_length=3)]
 AS_ENTRY = PlainSerializer(_entry)
-AnyStat = Annotated[
-    StatSpec, PlainValidator(chooser("stat", registry.stats)), AS_ENTRY, WithJsonSchema({"x-any": "stat"})
-]
+AnyStat = Annotated[StatSpec, PlainValidator(_stat), AS_ENTRY, WithJsonSchema({"x-any": "stat"})]
 
 
 class LayerSpec(Options):

@@ -1,11 +1,12 @@
 """The JSON Schema of a spec, made from the classes that validate one."""
 
 import json
-from typing import Any
+from typing import Any, get_args
 
 from pydantic.json_schema import models_json_schema
 
 from .. import registry
+from ..figure import BaseTheme
 from .options import Options
 from .root import Spec
 
@@ -15,7 +16,7 @@ def schema_text() -> str:
 
 
 def schema() -> dict[str, Any]:
-    named = {"stat": registry.stats(), "diagnostic": registry.diagnostics()}
+    named = {"stat": registry.every("stat"), "diagnostic": registry.every("diagnostic")}
     classes = [Spec, *(kind for kinds in named.values() for kind in kinds.values())]
     references, found = models_json_schema([(kind, "validation") for kind in classes])
     definitions = found["$defs"]
@@ -40,12 +41,27 @@ def schema() -> dict[str, Any]:
         if kind.shorthand and definition:
             definitions[kind.__name__] = {"anyOf": [{"type": ["string", "number", "array"]}, definition]}
     definitions["FacetSpec"]["anyOf"].append({"type": "object", "required": ["field"]})
+    definitions["ThemeSpec"]["anyOf"][0] = {"enum": list(get_args(BaseTheme))}
     definitions["Scale"]["properties"]["transform"]["enum"].append("log")
-    root = definitions.pop("Spec")
+    root = _allowing_recipes(definitions.pop("Spec"), list(named["diagnostic"]))
     written: dict[str, Any] = _as_typed(
         {"$schema": "https://json-schema.org/draft/2020-12/schema", **root, "$defs": definitions}
     )
     return written
+
+
+def _allowing_recipes(root: dict[str, Any], diagnostics: list[str]) -> dict[str, Any]:
+    """In a spec that has recipes, or may inherit some, a diagnostic can have any other name too."""
+    other = {"type": "string", "not": {"enum": diagnostics}}
+    use = {"type": "object", "propertyNames": other, "minProperties": 1, "maxProperties": 1}
+    known = root["properties"]["diagnostics"]
+    entry = {"anyOf": [{"$ref": "#/$defs/diagnostic"}, other, use]}
+    either = known | {"anyOf": [{"type": "array", "items": entry}, entry, {"type": "null"}]}
+    return root | {
+        "properties": root["properties"] | {"diagnostics": either},
+        "if": {"anyOf": [{"required": ["recipes"]}, {"required": ["extends"]}]},
+        "else": {"properties": {"diagnostics": known}},
+    }
 
 
 def _subclasses(base: type[Options]) -> set[type[Options]]:

@@ -7,7 +7,8 @@ from typing import Any, ClassVar, Literal, Self
 from ..common.tables import Table
 from ..common.words import Format
 from ..engines.requests import Key
-from ..results import Metric
+from ..figure import Transform
+from ..results import Estimate
 from ..spec.layers import StatSpec
 from ..study.cuts import Segments, shared_order
 from ..study.group import Group
@@ -34,13 +35,15 @@ class StatResult:
     table: Table
     values: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    metrics: list[Metric] = field(default_factory=list)
+    metrics: list[Estimate] = field(default_factory=list)
     colors: dict[str, str] = field(default_factory=dict)
     """Levels that always have the same colour."""
     levels: dict[str, list[str]] = field(default_factory=dict)
     """For a column of text, all that it could hold, in order. By default it is what the rows hold, in their order."""
     units: dict[str, Unit] = field(default_factory=dict)
     """Units that only the data can tell."""
+    transforms: dict[str, Transform] = field(default_factory=dict)
+    """The scale that suits a column, which an axis with `transform: auto` follows."""
 
 
 class Undefined(Exception):
@@ -53,6 +56,8 @@ class Stat(StatSpec):
     needs: ClassVar[tuple[Need, ...]] = ()
     columns: ClassVar[dict[str, Col]] = {}
     values: ClassVar[dict[str, Col]] = {}
+    metrics: ClassVar[tuple[str, ...]] = ()
+    """Those of the values that are metrics of the report too. One has an interval if it has a `_low` and a `_high`."""
     working: ClassVar[tuple[str, ...]] = ()
     """Columns that serve only the drawing, and are left out of the table."""
     drawn_as: ClassVar[dict[str, str]] = {}
@@ -64,7 +69,8 @@ class Stat(StatSpec):
     uses_every_score: ClassVar[bool] = False
     """Whether its groups also hold the rows that have a score and no outcome."""
 
-    def compute(self, group: Group) -> StatResult:
+    def compute(self, group: Group) -> Any:
+        """A `StatResult`, or just its table. A plugin's table may be a pandas DataFrame."""
         raise NotImplementedError
 
     def own_columns(self) -> dict[str, Col]:
@@ -91,7 +97,7 @@ class Stat(StatSpec):
 
     def metric_names(self, study: Study) -> list[str]:
         """The metrics that it adds to those that every report has."""
-        return []
+        return list(self.metrics)
 
     def covers_all_events(self, study: Study) -> bool:
         """Whether one table serves several classes together."""
@@ -100,6 +106,10 @@ class Stat(StatSpec):
     def row_groups(self, group: Group) -> list[Group]:
         """The group behind each row of the table, so that a metric can be each row's own."""
         raise NotImplementedError
+
+    def suited_to(self, wholes: list[Group]) -> Self:
+        """The stat with the choices that its groups must share, made from all the rows of each model and event."""
+        return self
 
     def on_shared_bins(self, wholes: list[Group]) -> Self:
         """The stat with its bins fixed from all the rows of each model and event, so that bars can be stacked."""
@@ -112,6 +122,20 @@ class Stat(StatSpec):
         `whole` has all their rows.
         """
         return [result for _, result in results]
+
+
+class Metric:
+    """One number for a group. It is worked out for the reports whose spec names it."""
+
+    name: ClassVar[str] = ""
+    title: ClassVar[str] = ""
+    unit: ClassVar[Unit] = "number"
+    needs: ClassVar[tuple[Need, ...]] = ()
+    has_interval: ClassVar[bool] = False
+
+    def compute(self, group: Group) -> float | tuple[float, float, float] | None:
+        """Its value; with `has_interval`, that and the interval's two ends."""
+        raise NotImplementedError
 
 
 def noting_differences(

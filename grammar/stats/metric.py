@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from pydantic import Field, field_validator
 
+from .. import registry
 from ..common.tables import Array, Table, table_of
 from ..common.words import Format, attributed, plural, show, told_apart
-from ..errors import choices, quoted
 from ..spec.options import Options
 from ..study.cuts import written
 from ..study.group import Group
@@ -15,7 +15,17 @@ from ..study.moments import special, z_value
 from ..study.study import Study
 from .base import ROWS, Col, Need, Stat, StatResult
 from .means import is_beyond_chance
-from .metrics import EVERY_REPORT, METRICS, NEED_CALIBRATED, WITHOUT_OUTCOMES, elsewhere, estimate, require_metric
+from .metrics import (
+    EVERY_REPORT,
+    METRICS,
+    NEED_CALIBRATED,
+    WITHOUT_OUTCOMES,
+    elsewhere,
+    estimate,
+    metric_col,
+    plugged,
+    require_metric,
+)
 
 _NEUTRAL = {"actual_over_expected": 1.0, "auc": 0.5, "gini": 0.0, "auc_difference": 0.0}
 """The value that shows nothing: no bias, no ranking, no difference."""
@@ -29,8 +39,8 @@ _STARS = {_CLEAR: "*", _CHANCE: "", _UNJUDGED: "?"}
 
 
 def known_metric(name: str | None) -> str | None:
-    if name is not None and name not in METRICS:
-        raise ValueError(f"unknown metric {quoted(name)}. {choices(name, EVERY_REPORT)} {elsewhere(name)}".strip())
+    if name is not None and name not in METRICS and not registry.find("metric", name):
+        raise ValueError(f"{registry.unknown('metric', name, EVERY_REPORT)} {elsewhere(name)}".strip())
     return name
 
 
@@ -40,16 +50,18 @@ def has_neutral_value(name: str) -> bool:
 
 def metric_title(name: str) -> str:
     """A template."""
-    return _TITLES.get(name, METRICS[name].title)
+    return _TITLES.get(name, metric_col(name).title)
 
 
 def metric_columns(name: str) -> dict[str, Col]:
-    unit = METRICS[name].unit
+    unit = metric_col(name).unit
     ends = {"low": Col("Interval, from", unit), "high": Col("Interval, to", unit)}
     return {name: Col(metric_title(name), unit)} | ends | {"n": ROWS}
 
 
 def metric_needs(name: str) -> tuple[Need, ...]:
+    if own := plugged(name):
+        return own.needs
     if name.startswith("auc_difference"):
         return ("a first model",)
     return ("calibrated",) if name in NEED_CALIBRATED else ()
@@ -140,7 +152,7 @@ class MetricStat(Stat, MetricOptions):
         return StatResult(table, notes=notes)
 
     def across(self, whole: Group, results: list[tuple[str, StatResult]]) -> list[StatResult]:
-        names, style = [name for name, _ in results], format_of(whole, METRICS[self.metric])
+        names, style = [name for name, _ in results], format_of(whole, metric_col(self.metric))
         own, low, high = (np.concatenate([r.table[name] for _, r in results]) for name in (self.metric, "low", "high"))
         overall, known = estimate(whole, self.metric)[0].value, own[~np.isnan(own)]
         neutral = overall if self.metric == "outcome_mean" else _NEUTRAL.get(self.metric)

@@ -3,19 +3,23 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import get_args
 
 import numpy as np
 
+from .. import registry
 from ..engines import sql
 from ..engines.requests import EVERYTHING, Request
 from ..errors import SpecError, choices, quoted
-from ..results import Metric
+from ..results import Estimate
 from ..study.group import Group, per_group
+from ..study.outcomes import Trait
 from ..study.study import Study
 from ..study.targets import Target
 from ..study.variance import of_mean
 from . import ranks
-from .base import Col, Undefined
+from .base import Col, Metric, Undefined
+from .plugged import estimate_of
 
 METRICS = {
     "n": Col("Rows", "comma"),
@@ -42,7 +46,6 @@ METRICS = {
     "ks_error_bound": Col("Bound on the error of KS from buckets"),
 }
 WITH_INTERVAL = ("outcome_mean", "actual_over_expected", "auc", "gini", "auc_difference")
-ADDED_WITH_INTERVAL = ("calibration_slope", "calibration_intercept")
 METRIC_VALUES: dict[str, tuple[str, str]] = {name: (name, "value") for name in METRICS} | {
     f"{name}_{end}": (name, end) for name in WITH_INTERVAL for end in ("low", "high")
 }
@@ -53,11 +56,42 @@ WITHOUT_OUTCOMES = ("n", "weight", "score_mean")
 
 @dataclass
 class Measured:
-    metrics: dict[str, Metric] = field(default_factory=dict)
+    metrics: dict[str, Estimate] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     def put(self, name: str, *numbers: float | None) -> None:
-        self.metrics[name] = Metric(name, *(None if n is None or not math.isfinite(n) else float(n) for n in numbers))
+        self.metrics[name] = Estimate(name, *(None if n is None or not math.isfinite(n) else float(n) for n in numbers))
+
+
+def plugged(name: str) -> type[Metric] | None:
+    """A plugin's metric. Plugins are loaded by now, if the spec names one of theirs."""
+    return registry.known("metric").get(name)
+
+
+def metric_col(name: str) -> Col:
+    own = plugged(name)
+    return Col(own.title or name, own.unit) if own else METRICS[name]
+
+
+def has_interval(name: str) -> bool:
+    own = plugged(name)
+    return own.has_interval if own else name in WITH_INTERVAL
+
+
+def metric_value(name: str) -> tuple[str, str] | None:
+    """The metric, and its `value`, `low` or `high`, that a name in a mapping or a template stands for."""
+    metric, _, end = name.rpartition("_")
+    if name in METRIC_VALUES:
+        return METRIC_VALUES[name]
+    if plugged(name):
+        return name, "value"
+    return (metric, end) if end in ("low", "high") and plugged(metric) and has_interval(metric) else None
+
+
+def _why_not(metric: type[Metric], study: Study) -> str | None:
+    """Why a plugin's metric cannot serve the outcome."""
+    traits = [trait for trait in get_args(Trait) if trait == "an outcome" or trait in metric.needs]
+    return next(filter(None, map(study.outcome.why_not, traits)), None)
 
 
 def metric_names(study: Study, challenger: bool) -> list[str]:
@@ -69,8 +103,10 @@ def metric_names(study: Study, challenger: bool) -> list[str]:
 
 
 def require_metric(name: str, study: Study) -> None:
-    known = metric_names(study, study.several)
-    if name not in known:
+    known, own = metric_names(study, study.several), plugged(name)
+    if own and (reason := _why_not(own, study)):
+        raise SpecError(f"{quoted(name)}: {reason}.")
+    if name not in known and not own:
         advice = f"{choices(name, known)} {elsewhere(name)}"
         raise SpecError(f"this report has no metric {quoted(name)} to give for each group. {advice}".strip())
 
@@ -94,7 +130,7 @@ def requests(study: Study) -> list[Request]:
 def measure(group: Group) -> Measured:
     """All of a group's metrics."""
     names = metric_names(group.study, group.model is not group.first)
-    found = Measured({name: Metric(name, None) for name in names})
+    found = Measured({name: Estimate(name, None) for name in names})
     for family in dict.fromkeys(_FAMILIES[name] for name in names):
         own = _family(group, family)
         found.metrics |= {
@@ -104,14 +140,30 @@ def measure(group: Group) -> Measured:
     return found
 
 
-def estimate(group: Group, name: str) -> tuple[Metric, list[str]]:
+def estimate(group: Group, name: str) -> tuple[Estimate, list[str]]:
     """One metric, with the notes on it. Only what it takes is worked out."""
+    if own := plugged(name):
+        return _of_a_plugin(group, own)
     if name not in _FAMILIES:
-        return measure(group).metrics.get(name, Metric(name, None)), []
+        return measure(group).metrics.get(name, Estimate(name, None)), []
     if name not in metric_names(group.study, group.model is not group.first):
-        return Metric(name, None), []
+        return Estimate(name, None), []
     found = _family(group, _FAMILIES[name])
-    return found.metrics.get(name, Metric(name, None)), found.notes
+    return found.metrics.get(name, Estimate(name, None)), found.notes
+
+
+@per_group
+def _of_a_plugin(group: Group, metric: type[Metric]) -> tuple[Estimate, list[str]]:
+    undefined = Estimate(metric.name, None)
+    if _why_not(metric, group.study):
+        return undefined, []
+    if "calibrated" in metric.needs and not group.model.calibrated:
+        return undefined, [f"{quoted(group.model.name)} only ranks, so {quoted(metric.name)} is undefined for it."]
+    try:
+        found = estimate_of(metric, group)
+    except Undefined as reason:
+        return undefined, [str(reason)]
+    return found, [f"{quoted(metric.name)} is undefined here."] if found.value is None else []
 
 
 Family = Callable[[Group, Measured], None]
@@ -214,6 +266,11 @@ def _auc(group: Group, found: Measured) -> None:
         found.notes.append(f"AUC has no interval with under {ranks.FEWEST_FOR_DELONG} rows of either class{clusters}.")
     found.put("auc", auc, *ends)
     found.put("gini", *(2 * value - 1 for value in [auc, *ends]))
+    if group.is_whole and len(group.ranking) == 2 and set(group.ranking.key.tolist()) == {0, 1}:
+        found.notes.append(
+            f"Every score of {quoted(group.model.name)} is 0 or 1. If those are predicted classes, the model's "
+            "probabilities would show how well it ranks."
+        )
     if auc < 0.5 - 1e-12:
         fact = f"The AUC of {quoted(group.model.name)} is under 0.5: it ranks non-events first."
         found.notes.append(f"{fact} {_how_to_turn(group)}" if group.is_whole else fact)

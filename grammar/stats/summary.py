@@ -7,7 +7,7 @@ import numpy as np
 from ..common.spelling import canonical
 from ..common.tables import table_of
 from ..engines.requests import Key
-from ..results import Metric
+from ..results import Estimate
 from ..study.cuts import (
     level_labels,
 )
@@ -57,12 +57,12 @@ class MetricsStat(Stat):
             for count, label in sorted(zip(-tally["n"], level_labels(tally.key, labels), strict=True)):
                 counts.setdefault(canonical(label), [label, 0])[1] -= count
             rows += [
-                (Metric(f"count {label}", n), Col(f"Rows where {labels.label} is {label}", "comma"))
+                (Estimate(f"count {label}", n), Col(f"Rows where {labels.label} is {label}", "comma"))
                 for label, n in counts.values()
             ]
         five_numbers = [group.rising.key[0], *quartiles(group), group.rising.key[-1]]
         rows += [
-            (Metric(f"score_{name}", v), Col(title, "score"))
+            (Estimate(f"score_{name}", v), Col(title, "score"))
             for (name, title), v in zip(_QUARTILES.items(), five_numbers, strict=True)
         ]
         table = table_of({"metric": [m.name for m, _ in rows], "description": [col.title for _, col in rows]})
@@ -77,7 +77,7 @@ class MetricsStat(Stat):
         return StatResult(table, {"bias": _bias(metrics.get("actual_over_expected"))})
 
 
-def _bias(ratio: Metric | None) -> str | None:
+def _bias(ratio: Estimate | None) -> str | None:
     if ratio is None or ratio.low is None or ratio.high is None:
         return None
     return "within the margin of error" if ratio.low - 1e-12 <= 1 <= ratio.high + 1e-12 else "more than chance explains"

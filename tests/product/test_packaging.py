@@ -1,11 +1,15 @@
 """The package, as users install it, works from outside the checkout."""
 
+import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 import tomllib
 import zipfile
 
+import pandas as pd
 import pytest
 from packaging.requirements import Requirement
 from support import ROOT, program
@@ -68,6 +72,29 @@ def test_a_wheel_from_the_sdist_and_a_git_url(here):
         run(modelgram, "build", f"examples{index}/leads.yaml", "--force")
         assert (here / "site/leads/figures/decile.png").stat().st_size > 10_000
     assert 'pip install ".[lightgbm]"' in run(modelgram, "build", "examples1/mortgage.yaml", status=2)
+    with_a_plugin(here, pip, modelgram)
+
+
+def with_a_plugin(here, pip, modelgram):
+    """The manual's spec, on the manual's stat as a package of its own."""
+    manual = (ROOT / "docs/extending.md").read_text(encoding="utf-8")
+    (here / "examples1/approvals.yaml").write_text(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1])
+    command = [modelgram, "build", "examples1/approvals.yaml"]
+    assert "unknown stat `approvals`" in run(*command, status=2)
+    run(pip, "install", "-c", ROOT / "constraints.txt", shutil.copytree(ROOT / "tests/plugin", here / "plugin"))
+    run(pip, "install", "-c", ROOT / "constraints.txt", "vl-convert-python")
+    run(*command, "--backend", "plotnine", "--backend", "vegalite", "--backend", "ggplot2")
+
+    site = here / "site/approvals"
+    assert {"approvals.png", "approvals.vl.json", "approvals.R"} <= {path.name for path in (site / "figures").iterdir()}
+    results, table = json.loads((site / "results.json").read_text()), pd.read_csv(site / "tables/approvals.csv")
+    assert results["provenance"]["plugins"] == [{"package": "modelgram-approvals", "version": "1.0"}]
+    loans = pd.read_csv(ROOT / "specs/data/synthetic-mortgages.csv.gz")
+    everyone = table[table.approved == 1].set_index("purpose").bad_rate
+    assert everyone.to_dict() == pytest.approx(loans.groupby("purpose").defaulted.mean().to_dict())
+    (check,) = results["checks"]
+    safest = loans.nsmallest(round(0.7 * len(loans)), "pd_boosted")
+    assert (check["status"], check["value"]) == ("pass", pytest.approx(safest.defaulted.mean(), abs=2e-4))
 
 
 @pytest.mark.packaging
