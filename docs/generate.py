@@ -1,4 +1,4 @@
-"""Writes the reference and the JSON Schema from the code: `make docs`.
+"""Writes the reference, the JSON Schema and the signatures for editors from the code: `make docs`.
 
 With `--pictures` it also draws the manual's pictures from the examples, which needs R with ggplot2.
 """
@@ -8,6 +8,7 @@ import json
 import subprocess
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
 
 from PIL import Image
@@ -17,9 +18,10 @@ from modelgram.backends import Job, render
 from modelgram.grammar import registry
 from modelgram.grammar.common import words
 from modelgram.grammar.compile import vocabulary
-from modelgram.grammar.spec import cutting, geoms, layers, root, scales, source
+from modelgram.grammar.spec import cutting, geoms, layers, root, scales, source, theme
 from modelgram.grammar.spec.diagnostic import DiagnosticSpec
 from modelgram.grammar.spec.schema import schema_text
+from modelgram.one_liners import keywords
 
 DOCS = Path(__file__).parent
 PICTURES = {
@@ -95,7 +97,7 @@ def reference():
     spec_parts = {"The spec": root.Spec, "`data`": source.Data, "`data.read`": source.Read}
     spec_parts |= {"`data.join`": source.Join, "`outcome`": root.OutcomeSpec}
     spec_parts |= {"`model`": root.ModelFile, "An entry of `models`": root.Model, "An entry of `slices`": root.Slicing}
-    spec_parts |= {"An entry of `fields`": cutting.FieldSpec}
+    spec_parts |= {"An entry of `fields`": cutting.FieldSpec, "`theme`": theme.ThemeSpec}
     spec_parts |= {
         "`nouns`": root.Nouns,
         "An entry of `checks`": root.Check,
@@ -115,10 +117,10 @@ def reference():
     for title, kind in spec_parts.items():
         parts += [f"## {title}", options(kind)]
     parts.append("## Diagnostics")
-    for name, kind in registry.diagnostics().items():
+    for name, kind in registry.known("diagnostic").items():
         parts += [f"### `{name}`", kind.__doc__, options(kind, DiagnosticSpec.model_fields)]
     parts.append("## Stats")
-    for name, kind in registry.stats().items():
+    for name, kind in registry.known("stat").items():
         needs = f" Needs: {', '.join(kind.needs)}." if kind.needs else ""
         parts += [
             f"### Stat `{name}`",
@@ -147,18 +149,48 @@ def reference():
     )
 
 
+def signatures():
+    """What editors complete each diagnostic's function from."""
+    lines = [
+        "# Generated from the code by `make docs`.",
+        "",
+        "from typing import Any",
+        "",
+        "from .report import Result",
+        "",
+        "# fmt: off",
+    ]
+    for name, kind in registry.known("diagnostic").items():
+        parameters = ["data:Any=None", "*values:Any", *(f"{key}:Any={own!r}" for key, own in keywords(kind).items())]
+        wrapped = textwrap.wrap(", ".join(parameters).replace("'", '"'), 88, break_long_words=False)
+        spaced = [f"    {line}".replace(":Any", ": Any").replace("=", " = ") for line in wrapped]
+        about = textwrap.fill(f'"""{kind.__doc__}"""', 120, initial_indent="    ", subsequent_indent="    ")
+        lines += [f"def {name}(", *spaced, ") -> Result | Any:", about, ""]
+    return "\n".join(lines)
+
+
 def generated():
-    return {DOCS / "reference.md": reference(), DOCS / "modelgram.schema.json": schema_text()}
+    return {
+        DOCS / "reference.md": reference(),
+        DOCS / "modelgram.schema.json": schema_text(),
+        DOCS.parent / "src" / "modelgram" / "signatures.pyi": signatures(),
+    }
+
+
+def png_of(result):
+    return render(Job("plotnine", result._item.figure, "f", ("png",))).files["f.png"]
 
 
 def pictures():
     def keep(name, png):
         Image.open(io.BytesIO(png)).convert("RGB").quantize(128).save(DOCS / "images" / f"{name}.png", optimize=True)
 
+    for spec, name in (("journal", "roc"), ("journal", "by_group-purpose"), ("motor", "residuals")):
+        keep(f"{spec}-{name}", png_of(mg.build(DOCS.parent / "specs" / f"{spec}.yaml")[name]))
     for spec, names in PICTURES.items():
         report = mg.build(DOCS.parent / "specs" / f"{spec}.yaml")
         for name in names.split():
-            keep(name, render(Job("plotnine", report[name]._item.figure, "f", ("png",))).files["f.png"])
+            keep(name, png_of(report[name]))
         if spec == "mortgage":
             with tempfile.TemporaryDirectory() as folder:
                 figures = report.save(folder, backends="ggplot2").parent / "figures"

@@ -79,8 +79,10 @@ def from_function(name: str, base: Path, allow_code: bool, fitting: Fitting) -> 
         raise SpecError(f"`function` takes `module:name`; found {quoted(name)}.")
     if not allow_code:
         raise needs_permission(quoted(name), "is Python code")
+    # A function that stands in a file which the spec extends has that file's folder in front.
+    folder, _, module = module.rpartition("/")
     try:
-        with _importable(base):
+        with _importable(base / Path(folder).expanduser()):
             function: Callable[..., Any] = getattr(importlib.import_module(module.removesuffix(".py")), attribute)
     except (Exception, SystemExit) as error:
         raise SpecError(

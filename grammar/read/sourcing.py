@@ -1,14 +1,15 @@
 """Opens the tables that a run is given, and traces each table and model to its file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ..engines.engine import EngineName
 from ..errors import Location, Problems, SpecError, listing, quoted
+from ..spec.document import Extended
 from ..spec.source import Data, TablePlace
 from . import files, sources
 from .column import Use
@@ -31,6 +32,16 @@ class Inputs:
     """A fitted model, or several by name."""
     allow_code: bool = False
     engine: EngineName = "duckdb"
+    tables: Mapping[str, Any] = field(default_factory=dict)
+    """Tables in memory, by the names that stand in the spec in place of their paths."""
+    added: tuple[str, ...] = ()
+    """The columns of `data` that were given apart from it, as arrays."""
+    notes: tuple[str, ...] = ()
+    """What was assumed of them."""
+
+    @property
+    def is_from_files(self) -> bool:
+        return self.data is None or isinstance(self.data, str | Path)
 
 
 @dataclass(frozen=True)
@@ -49,12 +60,13 @@ class Sourcing:
         stack.push(self._refuse_changed_files)
         self._hashing = stack.enter_context(ThreadPoolExecutor(1))
         self._traced: list[_Traced] = []
+        self._plugins: list[dict[str, str]] = []
         self.patterns: list[str] | None = []
         """The spec's paths, and a blank for `--data`. None once anything but a plain file has taken part."""
 
     def traced(self) -> dict[str, list[dict[str, str]]]:
-        """The files that the results depend on, by role."""
-        found: dict[str, list[dict[str, str]]] = {"data": []}
+        """The files that the results depend on, by role; and the plugins."""
+        found: dict[str, list[dict[str, str]]] = {"data": []} | ({"plugins": self._plugins} if self._plugins else {})
         for file, (name, digest) in zip(self._traced, self.digests(), strict=True):
             found.setdefault(file.role, []).append({"path": name, "sha256": digest})
         return found
@@ -73,6 +85,23 @@ class Sourcing:
         if self_contained and self.patterns is not None:
             self.patterns.append(pattern if in_spec else "")
         else:
+            self.patterns = None
+
+    def trace_extended(self, extended: list[Extended]) -> None:
+        """They are known by the content that was read, which a later change cannot mix with."""
+        for file in extended:
+            path = self.inputs.base / Path(file.path).expanduser()
+            digest: Future[str] = Future()
+            digest.set_result(file.sha256)
+            name = files.shown(path, file.path, self.inputs.base)
+            self._traced.append(_Traced("extends", name, path, files.stamp(path), digest))
+            if self.patterns is not None:
+                self.patterns.append(file.path)
+
+    def trace_plugins(self, plugins: list[dict[str, str]]) -> None:
+        """Their code may change while no file of the spec's does."""
+        self._plugins = plugins
+        if plugins:
             self.patterns = None
 
     def _refuse_changed_files(self, kind: type[BaseException] | None, *_: object) -> bool:
@@ -108,6 +137,8 @@ class Sourcing:
 
     def _source(self, table: TablePlace, given: Any, role: str, on_spark: bool = False) -> sources.Source:
         on_spark = on_spark or self.inputs.engine == "spark"
+        if given is None:
+            given = self.inputs.tables.get(table.path or "")
         if given is None:
             source = sources.from_spec(table, self.inputs.base, on_spark)
         elif isinstance(given, str | Path):

@@ -17,7 +17,6 @@ def open_models(spec: Spec, sourcing: Sourcing) -> tuple[list[Entry], bool]:
     """The models that could be opened, and whether that is all of them."""
     _check_places(spec, sourcing)
     given = sourcing.inputs.model
-    data_is_file = sourcing.inputs.data is None or isinstance(sourcing.inputs.data, str | Path)
     entries, opened = [], 0
     named = _named_models(spec, given)
     for name, model, at in named:
@@ -33,7 +32,7 @@ def open_models(spec: Spec, sourcing: Sourcing) -> tuple[list[Entry], bool]:
                 _check_score_alone(model, fitting)
             opened += 1
         if scorer or model.score:
-            entries.append(Entry(name, model, at, scorer, spec.exposure, data_is_file))
+            entries.append(Entry(name, model, at, scorer, spec.exposure, sourcing.inputs.is_from_files))
     return entries, opened == len(named)
 
 
@@ -91,7 +90,8 @@ def _scorer(sourcing: Sourcing, model: Model, fitted: Any, fitting: Fitting) -> 
         sourcing.trace("models", _if_a_file(base / model.file), model.file, in_spec=True, self_contained=not allowed)
         return load.from_file(model.file, base, allowed, fitting)
     if model.function:
-        module = model.function.rpartition(":")[0].removesuffix(".py").replace(".", "/") + ".py"
+        folder, slash, dotted = model.function.rpartition(":")[0].rpartition("/")
+        module = folder + slash + dotted.removesuffix(".py").replace(".", "/") + ".py"
         sourcing.trace("models", _if_a_file(base / module), module, in_spec=True, self_contained=False)
         return load.from_function(model.function, base, allowed, fitting)
     return None

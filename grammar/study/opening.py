@@ -2,10 +2,10 @@
 
 from ..common.spelling import fold
 from ..engines.requests import Relation, Store
-from ..errors import Location, choices, quoted
+from ..errors import Location, choices, listing, quoted
 from ..read.column import Use
 from ..read.columns import Columns
-from ..read.sourcing import Sourcing
+from ..read.sourcing import Inputs, Sourcing
 from ..spec.options import walk
 from ..spec.root import Spec
 from ..spec.source import Data
@@ -21,8 +21,11 @@ from .split import Splitter, cut_slices
 from .study import Study
 
 
-def open_study(spec: Spec, mapped: list[Mention], sourcing: Sourcing) -> Splitter:
-    """`mapped` are the names in mappings and facets that stand for fields, if the data has them."""
+def open_study(spec: Spec, mapped: list[Mention], shared_fields: set[str], sourcing: Sourcing) -> Splitter:
+    """`mapped` are the names in mappings and facets that stand for fields, if the data has them.
+
+    `shared_fields` are the entries of `fields` that serve other specs too, so that this data need not have them.
+    """
     problems = sourcing.problems
     if spec.weight and spec.exposure:
         problems.add("give `weight` or `exposure`, not both.", "exposure")
@@ -31,8 +34,8 @@ def open_study(spec: Spec, mapped: list[Mention], sourcing: Sourcing) -> Splitte
     entries, complete = open_models(spec, sourcing)
     columns = sourcing.table(spec.data, sourcing.inputs.data, roles.named_in(spec), ("data",))
     names = [name for name in dict.fromkeys([*columns.names, *spec.data.columns]) if name]
-    _check_field_names(spec, names, sourcing)
-    uses, others = _load(spec, mapped, entries, columns, names)
+    _check_field_names([name for name in spec.fields if name not in shared_fields], names, sourcing)
+    uses, others = _load(spec, mapped, entries, columns, names, sourcing.inputs)
     if not complete:
         problems.check()
 
@@ -49,16 +52,16 @@ def open_study(spec: Spec, mapped: list[Mention], sourcing: Sourcing) -> Splitte
     return splitter
 
 
-def _check_field_names(spec: Spec, names: list[str], sourcing: Sourcing) -> None:
+def _check_field_names(described: list[str], names: list[str], sourcing: Sourcing) -> None:
     known = set(map(fold, names))
-    for name in spec.fields:
+    for name in described:
         if fold(name) not in known:
             message = f"the data has no column {quoted(name)}. {choices(name, names, 'Its columns are')}"
             sourcing.problems.add(message, "fields", name)
 
 
 def _load(
-    spec: Spec, mapped: list[Mention], entries: list[Entry], columns: Columns, names: list[str]
+    spec: Spec, mapped: list[Mention], entries: list[Entry], columns: Columns, names: list[str], inputs: Inputs
 ) -> tuple[list[Use], list[str]]:
     """Reads the columns in use. Gives the uses, and the names of the columns that are no outcome, score or weight."""
     with_roles = [spec.outcome_column, spec.out_of, spec.count, spec.weight, spec.exposure]
@@ -66,7 +69,15 @@ def _load(
     taken = {fold(role) for role in with_roles if role}
     others = [name for name in names if fold(name) not in taken]
     uses = roles.named_in(spec) + roles.mapped_in(spec, mapped, names)
-    uses += [use for entry in entries for use in roles.model_inputs(entry, names, others)]
+    table = [name for name in columns.names if name not in inputs.added]
+    # As with scikit-learn's X: a table in memory that holds nothing else is what the model takes.
+    is_only_inputs = not inputs.is_from_files and set(table) <= set(others)
+    for entry in entries:
+        if is_only_inputs and roles.takes_by_position(entry, table):
+            columns.notes.append(
+                f"{quoted(entry.name)} does not name its inputs, so it takes {listing(table, 8)}, in that order."
+            )
+        uses += roles.model_inputs(entry, names, [name for name in others if name not in inputs.added])
     wanted = others if roles.wants_every_field(spec) else clusters.candidates(spec, others)
     uses += [Use(name, "lenient", (), optional=True) for name in wanted]
     columns.load(uses, spec.outcome_column)

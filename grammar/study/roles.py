@@ -57,6 +57,15 @@ def wants_every_field(spec: Spec) -> bool:
     return any(getattr(value, "wants_every_field", False) for _, value in walk(spec))
 
 
+def takes_by_position(entry: Entry, columns: list[str]) -> bool:
+    """Hands these columns to a model that knows only how many inputs it has, if they are as many."""
+    scorer = entry.scorer
+    if not scorer or scorer.features or entry.options.features or scorer.width != len(columns) or not columns:
+        return False
+    scorer.rename(columns)
+    return True
+
+
 def model_inputs(entry: Entry, names: list[str], others: list[str]) -> list[Use]:
     """Finds a model's features among the data's `names`. A function that lists none is handed the `others`."""
     if not (scorer := entry.scorer):
@@ -64,7 +73,7 @@ def model_inputs(entry: Entry, names: list[str], others: list[str]) -> list[Use]
     features = scorer.features or [str(name) for name in entry.options.features or ()]
     if not features and not scorer.takes_all:
         message = f"the model {quoted(entry.name)} does not name its inputs. List them in order, as `features: [...]`."
-        raise SpecError(message, *scorer.at)
+        raise SpecError(message if entry.data_is_file else f"{message} In one line, pass `inputs=[...]`.", *scorer.at)
     if scorer.width and len(features) != scorer.width:
         raise scorer.fault(f"takes {scorer.width} inputs, but `features` lists {len(features)}.")
     scorer.takes_all = not features

@@ -32,6 +32,14 @@ def _frame(content: Any) -> "pd.DataFrame":
     return pd.DataFrame(content)
 
 
+def _with_field_and_level(rows: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    found = []
+    for row in rows:
+        field, level = next(iter((row["slice"] or {}).items()), (None, None))
+        found.append(row | {"field": field, "level": level})
+    return found
+
+
 def _html(items: list[Item], report: Compiled | None) -> str:
     jobs = [Job("plotnine", item.figure, item.stem, ("png",)) for item in items if item.figure]
     files = {name: data for drawn in shared(None).draw(jobs) for name, data in drawn.files.items()}
@@ -71,7 +79,9 @@ class Result:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the figure as `.png`, `.svg` or `.pdf`."""
         kind: Any = Path(path).suffix.lower()[1:]
-        if not self._item.figure or kind not in get_args(ImageFormat):
+        if not self._item.figure:
+            raise SpecError(f"{quoted(self.id)} has no figure; see its `notes`. For its table, use `.table.to_csv`.")
+        if kind not in get_args(ImageFormat):
             raise SpecError("`save` writes a figure as `.png`, `.svg` or `.pdf`. For a table, use `.table.to_csv`.")
         (drawn,) = shared(None).draw([Job("plotnine", self._item.figure, "figure", (kind,))])
         Path(path).write_bytes(drawn.files[f"figure.{kind}"])
@@ -99,11 +109,13 @@ class Report:
 
     @property
     def metrics(self) -> "pd.DataFrame":
-        return _frame(results.metrics(self._compiled)).astype(dict.fromkeys(("value", "low", "high"), float))
+        """A slice is there as `{field: level}`, and as `field` and `level`, by which the rows can be grouped."""
+        rows = _with_field_and_level(results.metrics(self._compiled))
+        return _frame(rows).astype(dict.fromkeys(("value", "low", "high"), float))
 
     @property
     def checks(self) -> "pd.DataFrame":
-        return _frame(list(map(results.check, self._compiled.verdicts)))
+        return _frame(_with_field_and_level(map(results.check, self._compiled.verdicts)))
 
     def __iter__(self) -> Iterator[Result]:
         compiled = self._compiled

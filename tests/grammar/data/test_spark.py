@@ -181,4 +181,9 @@ def test_spark_connect(spark):
 
     remote = SparkSession(f"sc://127.0.0.1:{spark.conf.get('spark.connect.grpc.binding.port')}")
     diagnostics = ["decile", "roc", {"segment": {"by": "region"}}]
-    assert_same(build(remote.createDataFrame(D), *diagnostics, slices="k"), build(D, *diagnostics, slices="k"))
+    rows = remote.createDataFrame(D)
+    assert_same(build(rows, *diagnostics, slices="k"), build(D, *diagnostics, slices="k"))
+    drift = mg.stability(rows, score="s", reference=remote.createDataFrame(D[:400]))
+    pd.testing.assert_frame_equal(drift.table, mg.stability(D, score="s", reference=D[:400]).table)
+    with pytest.raises(mg.SpecError, match="no order to match it by"):
+        mg.roc(rows, D.y, "s")
