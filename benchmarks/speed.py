@@ -194,7 +194,7 @@ def diagnostics():
     sizes = (10_000, 1_000_000)
     frames = {rows: pd.read_parquet(loans(rows)) for rows in sizes}
     heading("Diagnostic", "Command, 10,000 rows", "1,000,000", "Python, 10,000 rows", "1,000,000", "Showing it")
-    for name in (name for name in registry.diagnostics() if name != "marginal"):
+    for name in (name for name in registry.known("diagnostic") if name != "marginal"):
         own, spec = options.get(name, {}), {"outcome": "defaulted"} | roles.get(name, {"score": "score"})
         times = [median(command_for(loans(rows), [{name: own}], **spec)) for rows in sizes]
         for rows in sizes:

@@ -10,6 +10,7 @@ theme: bw
 diagnostics:
   - double_lift
   - lorenz
+  - residuals: {models: refined}
   - segment: {by: age, edges: [21, 25, 35, 50, 70], layout: rows}
   - lift_table: {groups: 5}
   - summary

@@ -44,14 +44,19 @@ class Cropper:
 
     @property
     def transform(self) -> Transform:
-        return "identity" if self.scale.transform == "reverse" else self.scale.transform
+        return "identity" if self.scale.spacing == "reverse" else self.scale.spacing
 
     def cropped(self, marks: list[Mark]) -> list[Mark]:
+        """Within what the axis can show, and its limits."""
         marks = [self._showable(mark) for mark in marks]
         if self.grid.frees(self.axis) and self.scale.limits:
             marks = [self._within_limits(mark) for mark in marks]
         if not self.scale.limits:
             marks = self._with_long_intervals_cut(marks)
+        return marks
+
+    def fitted(self, marks: list[Mark]) -> list[Mark]:
+        """The layers that do not stretch the axis, cut off where it ends."""
         fitting = [mark for mark in marks if mark.spec.fit]
         if len(fitting) < len(marks):
             windows = [(cell, self._in_view(reach(fitting, self.axis, cell))) for cell in self.grid.sharing(self.axis)]

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..common.breaks import round_ends
 from ..common.tables import Array, height, stack, table_of, take, texts
 from ..figure import X_AESTHETICS, Y_AESTHETICS, Frame, Layer, Transform, Variable, backward, forward
 from ..spec.layers import LayerSpec
-from ..spec.scales import Scales
+from ..spec.scales import Scale, Scales
 from .bind import Mark, rows_in
 from .facets import Cell, rows_of
 from .series import pile_numbers
@@ -95,15 +96,29 @@ def _stretches(values: Array, known: Array) -> bool:
     return bool(values.min() < known.min() - slack or values.max() > known.max() + slack)
 
 
-def with_bent_lines(marks: list[Mark], x: Transform, y: Transform) -> list[Mark]:
-    """An `abline` is straight in the data's units. Where the axes would bend it, it becomes a path."""
+def with_round_ends(scale: Scale, marks: list[Mark], axis: str) -> Scale:
+    """The scale, reaching the next round number at an end where its ticks would stop well short of the data."""
+    is_whole = any((own := mark.variable(axis)) and own.format == "exact" for mark in marks)
+    if scale.limits or scale.breaks or scale.spacing not in ("identity", "reverse") or is_whole:
+        return scale
+    values = np.append(reach([mark for mark in marks if mark.spec.fit], axis, {}), scale.numbers(scale.include))
+    if not len(values) or not (ends := round_ends(values.min(), values.max())):
+        return scale
+    return scale.model_copy(update={"include": [*(scale.include or ()), *map(repr, ends)]})
+
+
+def with_bent_lines(marks: list[Mark], x: Transform, y: Transform, are_given: bool) -> list[Mark]:
+    """An `abline` is straight in the data's units. Where the axes would bend it, it becomes a path.
+
+    So it does on axes that the user did not curve, and may well replace one of.
+    """
     if x == y == "identity":
         return marks
     across = forward(x, reach([mark for mark in marks if mark.spec.fit], "x", {}))
     across = across[np.isfinite(across)]
     found = []
     for mark in marks:
-        is_straight = x == y and mark.layer.constants == {"intercept": 0, "slope": 1}
+        is_straight = are_given and x == y and mark.layer.constants == {"intercept": 0, "slope": 1}
         if mark.layer.geom != "abline" or is_straight:
             found.append(mark)
         elif len(across):

@@ -1,7 +1,9 @@
 """A panel's axes: their kinds, titles, levels and labels. Ranges and ticks are left to the backend."""
 
+import math
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +17,7 @@ from ..spec.scales import Scale
 from ..study.cuts import MISSING, OTHER
 from .bind import Mark
 from .captions import Wording
-from .facets import Cell, rows_of
+from .facets import Cell, changed_labels, rows_of
 from .levels import merged_order
 from .ranges import AESTHETICS, places, rises_along
 from .validation import mixed_axis, not_a_number
@@ -115,7 +117,7 @@ def axis_of(
         return replace(found, levels=levels, breaks=breaks or None, labels=shown)
     numbers, include = tuple(scale.numbers(scale.breaks)), scale.numbers(scale.include)
     found = replace(
-        found, transform=scale.transform, breaks=numbers or None, labels=dict(zip(numbers, labels, strict=False))
+        found, transform=scale.spacing, breaks=numbers or None, labels=dict(zip(numbers, labels, strict=False))
     )
     if is_free:
         # The marks are cropped already, so each facet need only reach the limits.
@@ -176,16 +178,27 @@ def _means_by_level(marks: list[Mark], axis: str) -> dict[str, float]:
     raise SpecError(f"`sort` orders the levels of {axis} by the numbers along {other}, and there are none.")
 
 
+class Room(NamedTuple):
+    """The inches that an axis has."""
+
+    length: float
+    """In one facet."""
+    title: float
+    """Along all the facets."""
+    depth: float
+    """Outwards, for the labels of levels."""
+
+
 def fitted(
-    axis: Axis, values: tuple[float, ...], crowd: int, inches: float, room: float, across: bool, notes: list[str]
+    axis: Axis, values: tuple[float, ...], by_facet: list[tuple[str, ...]], room: Room, across: bool, notes: list[str]
 ) -> Axis:
-    """The axis with text that fits. It is `inches` long in a facet and `room` in all, with up to `crowd` levels."""
-    axis = replace(axis, title=lettering.wrap(axis.title, room, BASE_POINTS))
+    """The axis with text that fits. `by_facet` holds the levels that each facet has on it."""
+    axis = replace(axis, title=lettering.wrap(axis.title, room.title, BASE_POINTS))
     if axis.kind == "discrete":
-        return _fitted_levels(axis, inches / (crowd + 0.2), across, notes)
+        return _fitted_levels(axis, by_facet, room, across, notes)
     labels = {place: lettering.wrap(text, 1.3, TICK_POINTS) for place, text in axis.labels.items()}
     each = label_inches(axis, values) + 0.25 if across else 0.35
-    most = max(int(inches / each), 2)
+    most = max(int(room.length / each) + 1, 3)
     return replace(axis, labels=labels, most_breaks=most if most < _USUAL_BREAKS and not axis.breaks else None)
 
 
@@ -200,22 +213,24 @@ def label_inches(axis: Axis, values: tuple[float, ...]) -> float:
     return max((lettering.width(text, TICK_POINTS) for text in texts), default=0.3)
 
 
-def _fitted_levels(axis: Axis, room: float, across: bool, notes: list[str]) -> Axis:
-    """Labels are broken into lines, turned, and at the last thinned, until they fit into `room` inches each."""
+def _fitted_levels(axis: Axis, by_facet: list[tuple[str, ...]], inches: Room, across: bool, notes: list[str]) -> Axis:
+    """Labels are broken into lines, turned, and at the last thinned, until they fit."""
+    room = max(inches.length, 0.1) / (max(map(len, by_facet)) + 0.2)
     texts = {level: axis.labels.get(level, level) for level in axis.levels}
     line = lettering.height("x", TICK_POINTS)
-    angle, span, lines = 0, WIDEST_LABEL, max(1, min(3, int(room / line)))
+    angle, span, lines = 0, min(max(inches.depth, 1), WIDEST_LABEL), max(1, min(3, int(room / line)))
     if across:
         span, lines = room - 0.04, 3
         words = [word for text in texts.values() for word in text.split()]
         fits = all(lettering.width(word, TICK_POINTS) <= span for word in words)
         if not fits or any(lettering.wrap(text, span, TICK_POINTS).count("\n") >= lines for text in texts.values()):
-            angle, span, lines = 45 if room > 0.24 else 90, 1.8, 1
+            angle, span = 45 if room > 0.24 else 90, 1.8
+            lines = max(1, min(3, int(room * math.sin(math.radians(angle)) / line)))
     wrapped = {level: lettering.wrap(text, span, TICK_POINTS, lines) for level, text in texts.items()}
-    if any("…" in wrapped[level] and "…" not in text for level, text in texts.items()):
-        notes.append("Some labels are shortened to fit. The table has them in full.")
+    labels = changed_labels(texts, wrapped, notes)
     breaks, every = axis.breaks, int(np.ceil(line * 0.85 / room))
     if every > 1 and not breaks:
-        breaks = axis.levels[::every]
+        labelled = {level for own in by_facet for level in own[::every]}
+        breaks = tuple(level for level in axis.levels if level in labelled)
         notes.append(f"There is room to label only one level in {every}. A larger `size` would label them all.")
-    return replace(axis, angle=angle, breaks=breaks, labels={k: text for k, text in wrapped.items() if text != k})
+    return replace(axis, angle=angle, breaks=breaks, labels=dict(labels.items()))

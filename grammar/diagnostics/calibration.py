@@ -4,11 +4,11 @@ from ..stats.smooth import SmoothOptions, SmoothStat
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import BY_MODEL, DIAGONAL, event_rate, facet_by_model, layer
+from .parts import BY_MODEL, DIAGONAL, SPREAD, SQUARE, event_rate, facet_by_model, layer
 
 
 class Calibration(Diagnostic, SmoothOptions):
-    """A reliability curve over a histogram of the scores, with slope, intercept, ICI, E50 and E90."""
+    """A reliability curve over a rug of the scores, with slope, intercept, ICI, E50 and E90."""
 
     name = "calibration"
     guide = (
@@ -26,17 +26,17 @@ class Calibration(Diagnostic, SmoothOptions):
                 "table": curve,
                 "labels": {
                     "subtitle": "Slope {slope_words}; intercept {intercept_words}",
-                    "footnote": "Ideally the slope is 1 and the intercept 0. Bars show where the scores lie.",
+                    "footnote": "Ideally the slope is 1 and the intercept 0. Ticks below mark the score's percentiles.",
                     "y": "Actual {measure}",
                 },
                 "layers": [
-                    layer(
-                        "histogram", "rect", {"xmin": "start", "xmax": "end", "ymax": "height"}, ymin=0, fill="grey70"
-                    ),
+                    layer("percentiles", "rug", {"x": "score"}, color="grey20", alpha=0.5, linewidth=0.3),
                     DIAGONAL,
                     *event_rate(curve, self.method == "smooth", BY_MODEL, linewidth=0.7),
                     {"stat": "recalibration", "geom": "table"},
                 ],
+                "scales": {"equal": True, "x": SPREAD, "y": SPREAD},
+                **SQUARE,
                 **facet_by_model(study),
             }
         ]

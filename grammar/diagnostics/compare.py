@@ -12,7 +12,7 @@ from ..spec.cutting import CutOptions
 from ..spec.layers import FieldRef, Ref
 from ..spec.options import Many
 from ..stats.metric import MetricOptions, MetricStat, metric_title
-from ..stats.metrics import WITH_INTERVAL
+from ..stats.metrics import has_interval
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe, column_named, cut_by, field_first
@@ -88,6 +88,6 @@ class Compare(Diagnostic, CutOptions, MetricOptions):
     def _rows(stat: MetricStat, by: str | FieldRef, study: Study, by_own_level: bool) -> Recipe:
         level = field_first(by, study)
         aes = {"y": level, "x": stat.metric, "color": level if by_own_level else "model"}
-        if stat.metric in WITH_INTERVAL:
+        if has_interval(stat.metric):
             return layer(stat, "pointrange", aes | {"xmin": "low", "xmax": "high"}, size=2, position="dodge")
         return layer(stat, "point", aes, size=2, position="dodge")

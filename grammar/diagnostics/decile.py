@@ -5,7 +5,7 @@ from ..stats.groups import GroupsStat
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import BY_MODEL, DIAGONAL, OVERALL, facet_by_model, layer
+from .parts import BY_MODEL, DIAGONAL, SPREAD, SQUARE, facet_by_model, layer, overall_means
 
 
 class Decile(Diagnostic, GroupOptions):
@@ -24,8 +24,9 @@ class Decile(Diagnostic, GroupOptions):
                 "title": "Predicted and actual, in {groups} equal groups by score",
                 "caption": "{clearest}{Agreement}{luck}. The actual {average} runs from {bottom_outcome} in the "
                 "lowest-scoring group to {top_outcome} in the highest.",
-                "labels": {"subtitle": OVERALL, "footnote": "{coinciding}"},
-                "scales": {"equal": True},
+                "labels": {"subtitle": overall_means(study), "footnote": "{coinciding}"},
+                "scales": {"equal": True, "x": SPREAD, "y": SPREAD},
+                **SQUARE,
                 "layers": [DIAGONAL, layer(self.stat(GroupsStat), "pointrange", aes, size=2)],
                 **(facet_by_model(study) if len(study.models) > 2 else {}),
             }

@@ -4,7 +4,7 @@ from ..stats.density import DensityOptions, DensityStat
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import facet_by_model, layer
+from .parts import SPREAD, facet_by_model, layer
 
 
 class Distribution(Diagnostic, DensityOptions):
@@ -14,7 +14,8 @@ class Distribution(Diagnostic, DensityOptions):
     guide = "Each curve has the same area, however many rows it stands for. The less two overlap, the more they differ."
 
     def recipes(self, study: Study) -> list[Recipe]:
-        stat = self.stat(DensityStat, **({"log": True} if self.scales.x.transform == "log10" else {}))
+        is_open = not self.scales.are_spaced or self.scales.x.transform == "auto"
+        stat = self.stat(DensityStat, log="auto" if is_open else self.scales.x.transform == "log10")
         place = {"x": "score", "y": "density"}
         if self.color is None and study.outcome.has_events:
             layers = [
@@ -36,6 +37,7 @@ class Distribution(Diagnostic, DensityOptions):
                 "caption": "The median score is {median}. The middle half of the scores run from "
                 "{lower_quartile} to {upper_quartile}.",
                 "layers": layers,
+                "scales": {"x": SPREAD},
                 **facet,
             }
         ]

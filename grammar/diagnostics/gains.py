@@ -4,7 +4,7 @@ from ..stats.base import CAPTURE
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import DIAGONAL, down_the_ranking
+from .parts import DIAGONAL, SQUARE, down_the_ranking
 
 
 class Gains(Diagnostic):
@@ -16,4 +16,5 @@ class Gains(Diagnostic):
     )
 
     def recipes(self, study: Study) -> list[Recipe]:
-        return [down_the_ranking(study, "capture", DIAGONAL, {"y": CAPTURE.title}) | {"title": "Cumulative gains"}]
+        recipe = down_the_ranking(study, "capture", DIAGONAL, {"y": CAPTURE.title})
+        return [recipe | {"title": "Cumulative gains"} | SQUARE]

@@ -5,7 +5,7 @@ from ..stats.distributions import DistributionsStat
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import facet_by_model, layer
+from .parts import SPREAD, facet_by_model, layer
 
 
 class Ks(Diagnostic):
@@ -24,6 +24,7 @@ class Ks(Diagnostic):
                 "title": "Separation (Kolmogorov-Smirnov)",
                 "caption": "{separation}",
                 "labels": {"x": SCORE.title, "y": DistributionsStat.columns["share"].title, "footnote": "{cropped}"},
+                "scales": {"x": SPREAD},
                 "layers": [
                     layer(stat, "step", {"x": "score", "y": "share", "color": "outcome"}, linewidth=0.7, fit=False),
                     layer(stat, "blank", {"x": "axis_from"}, y=0),

@@ -4,7 +4,7 @@ from ..stats.base import LIFT
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import down_the_ranking, layer, level_line
+from .parts import down_the_ranking, level_line
 
 
 class Lift(Diagnostic):
@@ -16,6 +16,5 @@ class Lift(Diagnostic):
     )
 
     def recipes(self, study: Study) -> list[Recipe]:
-        recipe = down_the_ranking(study, "lift", level_line(1), {"y": LIFT.title, "footnote": "{cropped}"})
-        recipe["layers"].append(layer("gains", "blank", {"y": "lift_reach"}))
-        return [recipe | {"title": "Lift", "scales": {"y": {"include": 0}}}]
+        recipe = down_the_ranking(study, "lift", level_line(1), {"y": LIFT.title, "footnote": "{unsteady}"})
+        return [recipe | {"title": "Lift", "scales": {"x": {"include": 0}, "y": {"include": 0}}}]

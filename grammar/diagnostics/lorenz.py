@@ -3,7 +3,7 @@
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import DIAGONAL, model_line
+from .parts import DIAGONAL, SQUARE, model_line
 
 
 class Lorenz(Diagnostic):
@@ -20,5 +20,6 @@ class Lorenz(Diagnostic):
                 "{all_events}, where chance would give 50%.",
                 "labels": {"subtitle": "Gini {lorenz_gini}"},
                 "layers": [DIAGONAL, model_line("lorenz", "weight_share", "outcome_share")],
+                **SQUARE,
             }
         ]

@@ -9,18 +9,27 @@ from ..study.study import Study
 from .grouping import Recipe, column_named, field_first
 
 DIAGONAL: Recipe = {"geom": "abline", "color": colors.GUIDE}
-OVERALL = "{n} {rows_noun}; {outcome_mean} actual; {score_mean} predicted"
 TOP_CAPTION = (
     "Selecting the {top_share} of {share_noun} with the {highest} scores captures {top_capture} of {all_events}. "
     "That is {top_lift} times what chance would give."
 )
 ERROR_CAPTION = "On average the prediction is off by {mae}. For scale, the actual {average} is {outcome_mean}."
 BY_MODEL = {"color": "model"}
+STEADY: Recipe = {"keep": {"support": "enough"}}
+"""For a layer of lift or precision, which among the first few rows leap about by chance."""
+SQUARE: Recipe = {"aspect": 1}
+SPREAD: Recipe = {"transform": "auto"}
 ALONG_THRESHOLDS = ThresholdsStat(stairs=True)
 
 
 def layer(stat: Stat | str, geom: str, aes: Recipe, **constants: object) -> Recipe:
     return {"stat": stat, "geom": geom, "aes": aes, **constants}
+
+
+def overall_means(study: Study) -> str:
+    """A subtitle. An amount's mean would read as a count or a total."""
+    mean = "" if study.outcome.has_events else "mean "
+    return f"{{n}} {{rows_noun}}; {mean}{{outcome_mean}} actual; {mean}{{score_mean}} predicted"
 
 
 def level_line(y: float) -> Recipe:
@@ -75,7 +84,7 @@ def down_the_ranking(study: Study, y: str, chance: Recipe, labels: Recipe) -> Re
     return {
         "caption": TOP_CAPTION,
         "labels": {"subtitle": key, "x": DEPTH.title} | labels,
-        "layers": [*layers, model_line("gains", "depth", y, fit=y != "lift")],
+        "layers": [*layers, model_line("gains", "depth", y, **(STEADY if y == "lift" else {}))],
     }
 
 

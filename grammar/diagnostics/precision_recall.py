@@ -4,7 +4,7 @@ from ..common import colors
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import layer, model_line
+from .parts import SQUARE, layer, model_line
 
 
 class PrecisionRecall(Diagnostic):
@@ -28,5 +28,6 @@ class PrecisionRecall(Diagnostic):
                     layer("precision_recall", "hline", {"yintercept": "outcome_mean"}, color=colors.GUIDE),
                     model_line("precision_recall", "recall", "precision", "step", direction="vh"),
                 ],
+                **SQUARE,
             }
         ]

@@ -3,7 +3,7 @@
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import DIAGONAL, model_line
+from .parts import DIAGONAL, SQUARE, model_line
 
 
 class Roc(Diagnostic):
@@ -20,5 +20,6 @@ class Roc(Diagnostic):
                 "where a coin toss would get 50%. The ranking is {against_chance}.",
                 "labels": {"subtitle": "AUC {auc}{auc_interval}"},
                 "layers": [DIAGONAL, model_line("roc", "fpr", "tpr")],
+                **SQUARE,
             }
         ]

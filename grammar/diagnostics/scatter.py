@@ -5,7 +5,7 @@ from ..stats.residuals import PointOptions, PointsStat
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import DIAGONAL, ERROR_CAPTION, facet_by_model, layer
+from .parts import DIAGONAL, ERROR_CAPTION, SPREAD, SQUARE, facet_by_model, layer
 
 
 class Scatter(Diagnostic, PointOptions):
@@ -22,4 +22,8 @@ class Scatter(Diagnostic, PointOptions):
         if not study.calibrated:
             ranked = {"title": "Actual against the score", "guide": "Each point is one row.", "layers": [points]}
             return [recipe | ranked | {"caption": "The actual {average} is {outcome_mean}, over {n} {rows_noun}."}]
-        return [recipe | {"caption": ERROR_CAPTION, "layers": [points, DIAGONAL], "scales": {"equal": True}}]
+        recipe |= {"caption": ERROR_CAPTION, "layers": [points, DIAGONAL]}
+        if not study.outcome.has_spread_errors:
+            # Single outcomes then lie far beyond any prediction, which equal axes would squeeze against one side.
+            return [recipe]
+        return [recipe | {"scales": {"equal": True, "x": SPREAD, "y": SPREAD}} | SQUARE]

@@ -9,7 +9,7 @@ from ..stats.segments import SegmentOptions, SegmentsStat
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import BY_MODEL, DIAGONAL, OVERALL, facet_by_model, layer, rows_of_segments
+from .parts import BY_MODEL, DIAGONAL, SPREAD, facet_by_model, layer, overall_means, rows_of_segments
 
 
 class Segment(Diagnostic, SegmentOptions):
@@ -36,7 +36,7 @@ class Segment(Diagnostic, SegmentOptions):
             # Each model has intervals of its own, since they rest on its gaps.
             **facet_by_model(study),
         }
-        subtitle = OVERALL
+        subtitle = overall_means(study)
         if self.remove_bias:
             recipe["caption"] = "{clearest}With the overall bias removed, {agreement}{luck}."
             subtitle += " before the bias was removed"
@@ -47,6 +47,7 @@ class Segment(Diagnostic, SegmentOptions):
             return recipe | {
                 "labels": {"subtitle": subtitle, "x": "{Measure}"},
                 "layers": rows_of_segments(stat, "segment", self, study),
+                "scales": {"x": SPREAD},
             }
         layers = [
             DIAGONAL,
@@ -55,4 +56,4 @@ class Segment(Diagnostic, SegmentOptions):
             layer(stat, "text", place | {"label": "label"}, repel=True, size=3.1),
         ]
         labels = {"subtitle": subtitle, "footnote": "{labelling}"}
-        return recipe | {"labels": labels, "layers": layers}
+        return recipe | {"labels": labels, "layers": layers, "scales": {"x": SPREAD, "y": SPREAD}}

@@ -8,7 +8,7 @@ from ..common import colors
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import ALONG_THRESHOLDS, DIAGONAL, facet_by_model, layer, model_line
+from .parts import ALONG_THRESHOLDS, DIAGONAL, SPREAD, SQUARE, facet_by_model, layer, model_line
 
 
 class SensitivitySpecificity(Diagnostic):
@@ -30,12 +30,14 @@ class SensitivitySpecificity(Diagnostic):
                 | {
                     "labels": {"subtitle": "Grey: chance. The point is the threshold furthest from it"},
                     "layers": layers,
+                    **SQUARE,
                 }
             ]
-        shades = {"Sensitivity": colors.EVENT, "Specificity": colors.NON_EVENT}
+        shades = {"Sensitivity": self.shade(colors.EVENT, study), "Specificity": self.shade(colors.NON_EVENT, study)}
         layers = [
             layer(ALONG_THRESHOLDS, "line", {"x": "threshold", "y": y, "color": f"'{name}'"}, linewidth=0.7)
             for name, y in zip(shades, ("recall", "specificity"), strict=True)
         ]
-        more = {"table": "roc", "labels": {"y": "Share"}, "scales": {"color": {"values": shades}}, "layers": layers}
+        scales = {"x": SPREAD, "color": {"values": shades}}
+        more = {"table": "roc", "labels": {"y": "Share"}, "scales": scales, "layers": layers}
         return [recipe | more | facet_by_model(study, along_score=True)]

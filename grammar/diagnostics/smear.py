@@ -13,6 +13,8 @@ from .base import Diagnostic
 from .grouping import Recipe
 from .parts import (
     ALONG_THRESHOLDS,
+    SPREAD,
+    STEADY,
     TOP_CAPTION,
     event_rate,
     facet_by_model,
@@ -36,10 +38,12 @@ class Smear(Diagnostic, DotOptions):
         return [self._recipe(study, overlay) for overlay in self.overlay]
 
     def _recipe(self, study: Study, overlay: Overlay) -> Recipe:
-        dots = self.stat(DotsStat, **({"jitter": 0.5} if overlay == "lift" else {}))
-        aes = {"x": "score", "y": "capture" if overlay == "capture" else "height", "alpha": "alpha"}
-        cloud = layer(dots, "point", aes if overlay == "calibration" else aes | {"color": "outcome"}, size=0.5)
-        recipe = {"calibration": _calibration, "lift": _lift, "capture": _capture}[overlay](cloud, dots)
+        dots = self.stat(DotsStat)
+        if overlay == "calibration":
+            recipe = _calibration(dots, self.shade(colors.SMOOTH, study))
+        else:
+            recipe = _lift(dots) if overlay == "lift" else _capture(dots)
+        recipe["scales"] = recipe.get("scales", {}) | {"x": SPREAD}
         recipe["layers"].append(layer(dots, "vline", {"xintercept": "base_rate"}, color=colors.MARK))
         recipe["labels"]["subtitle"] = "{each_dot}"
         if study.calibrated and self.color is None and not self.facet:
@@ -60,12 +64,21 @@ class Smear(Diagnostic, DotOptions):
         return {"id": overlay, **recipe, **facet_by_model(study, along_score=True)}
 
 
-def _calibration(cloud: Recipe, dots: DotsStat) -> Recipe:
+def _clouds(dots: DotsStat, **aes: str) -> list[Recipe]:
+    """Events are often few, and would be lost at the opacity that suits the rest."""
+    place = {"x": "score"} | aes
+    return [
+        layer(dots, "point", place | {"alpha": "alpha"}, size=0.5, keep={"mark": "other"}),
+        layer(dots, "point", place | {"alpha": "event_alpha"}, size=0.8, keep={"mark": "event"}),
+    ]
+
+
+def _calibration(dots: DotsStat, color: str) -> Recipe:
     return {
         "title": "Who scored what, and what happened",
         "guide": "Events lie along the top and the rest along the bottom. The curve is the actual rate at "
         "each score; a well-calibrated one follows the grey line.",
-        "caption": "The actual {measure} goes {course}.",
+        "caption": "The {source} {measure} goes {course}.",
         "table": "smooth",
         "labels": {"y": "Actual {measure}"},
         "scales": {
@@ -76,30 +89,30 @@ def _calibration(cloud: Recipe, dots: DotsStat) -> Recipe:
             }
         },
         "layers": [
-            cloud,
+            *_clouds(dots, y="height"),
             layer(dots, "abline", {"slope": "unit_slope"}, color=colors.GUIDE, linewidth=0.3),
-            *event_rate("smooth", True, {}, color=colors.SMOOTH, linewidth=1),
+            *event_rate("smooth", True, {}, color=color, linewidth=1),
         ],
     }
 
 
-def _lift(cloud: Recipe, dots: DotsStat) -> Recipe:
+def _lift(dots: DotsStat) -> Recipe:
     return {
         "title": "Lift at each cut-off",
         "guide": "The line says how many times likelier an event is among the rows that a cut-off there "
-        "would select. Where they are few, it jumps about.",
+        "would select. Events lie along the top and the rest along the bottom.",
         "caption": TOP_CAPTION,
         "table": "thresholds",
-        "labels": {"y": "Lift among {rows_noun} that score {beyond}"},
+        "labels": {"y": "Line: lift among {rows_noun} that score {beyond}", "footnote": "{unsteady}"},
         "layers": [
-            cloud,
+            *_clouds(dots, y="strip", color="outcome"),
             level_line(1),
-            layer(ALONG_THRESHOLDS, "line", {"x": "threshold", "y": "lift"}),
+            layer(ALONG_THRESHOLDS, "line", {"x": "threshold", "y": "lift"}, linewidth=0.7, **STEADY),
         ],
     }
 
 
-def _capture(cloud: Recipe, dots: DotsStat) -> Recipe:
+def _capture(dots: DotsStat) -> Recipe:
     return {
         "title": "Share of {events_noun} caught at each cut-off",
         "guide": "Each dot on the slope is an event, at the share of all events that a cut-off there would catch. The "
@@ -107,5 +120,8 @@ def _capture(cloud: Recipe, dots: DotsStat) -> Recipe:
         "caption": TOP_CAPTION,
         "table": "thresholds",
         "labels": {"y": "Share of all {events_noun} that score {beyond}"},
-        "layers": [cloud, layer("thresholds", "blank", {"x": "threshold", "y": "recall"})],
+        "layers": [
+            *_clouds(dots, y="capture", color="outcome"),
+            layer("thresholds", "blank", {"x": "threshold", "y": "recall"}),
+        ],
     }

@@ -8,7 +8,7 @@ from ..stats.cutoffs import CutoffsStat
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import ALONG_THRESHOLDS, facet_by_model, layer
+from .parts import ALONG_THRESHOLDS, SPREAD, STEADY, facet_by_model, layer
 
 _LINES = {
     "precision": "Precision",
@@ -35,13 +35,16 @@ class Thresholds(Diagnostic):
             layer(ALONG_THRESHOLDS, "line", {"x": "threshold", "y": y, "color": f"'{label}'"}, linewidth=0.7)
             for y, label in _LINES.items()
         ]
+        layers[0] |= STEADY
+        palette = self.look(study.spec.theme).shades
+        shades = palette.distinct(len(_LINES)) if palette.own else _SHADES
         recipe = {
             "title": "What each threshold selects",
             "caption": "Selecting scores of {best_threshold} {or_beyond} strikes the best balance between catching "
             "{events_noun} and raising false alarms: F1 peaks there, at {best_f1}.",
             "table": "thresholds",
-            "labels": {"y": "Share"},
-            "scales": {"color": {"values": dict(zip(_LINES.values(), _SHADES, strict=True))}},
+            "labels": {"y": "Share", "footnote": "{unsteady_precision}"},
+            "scales": {"x": SPREAD, "color": {"values": dict(zip(_LINES.values(), shades, strict=True))}},
             "layers": layers,
             **facet_by_model(study, along_score=True),
         }

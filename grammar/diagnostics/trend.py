@@ -5,7 +5,7 @@ from pydantic import Field
 from ..common import colors
 from ..spec.options import DataColumn, Many
 from ..stats.metric import metric_title
-from ..stats.metrics import WITH_INTERVAL
+from ..stats.metrics import has_interval
 from ..stats.periods import PeriodsStat, TrendOptions
 from ..study.study import Study
 from .base import Diagnostic
@@ -54,9 +54,9 @@ def _of_metric(stat: PeriodsStat, metric: str, study: Study) -> Recipe:
         model_line(stat, "position", metric, "line"),
         layer(stat, "point", {"x": "position", "y": metric} | BY_MODEL),
     ]
-    if metric in WITH_INTERVAL and study.several:
+    if has_interval(metric) and study.several:
         layers.insert(0, layer(stat, "ribbon", _BAND | {"fill": "model"}, alpha=0.2))
-    elif metric in WITH_INTERVAL:
+    elif has_interval(metric):
         layers.insert(0, layer(stat, "ribbon", _BAND, fill=colors.GUIDE, alpha=0.3))
     return {
         "id": f"{stat.by}-{metric}",

@@ -4,7 +4,7 @@ from ..stats.weak_spots import SearchOptions, WeakSpotsStat
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import layer, rows_of_segments, side_by_side
+from .parts import SPREAD, layer, rows_of_segments, side_by_side
 
 
 class WeakSpots(Diagnostic, SearchOptions):
@@ -12,18 +12,19 @@ class WeakSpots(Diagnostic, SearchOptions):
 
     name = "weak_spots"
     guide = (
-        "Among many segments some look wrong by luck. Only those marked are wrong beyond what the search "
+        "Among many segments some look wrong by luck. Only those starred are wrong beyond what the search "
         "itself explains."
     )
 
     def recipes(self, study: Study) -> list[Recipe]:
         stat = self.stat(WeakSpotsStat)
-        mark = layer(stat, "text", {"x": "outcome_mean", "y": "description", "label": "flag"}, vjust=0.15, size=2.4)
+        mark = layer(stat, "text", {"x": "high", "y": "description", "label": "star"}, hjust=0, size=5)
         recipe = {
             "title": "Where the model is most wrong",
             "caption": "Of {tested} segments searched, {finding}.",
-            "labels": {"x": "{Measure}", "y": ""},
+            "labels": {"x": "{Measure}", "y": "", "footnote": "{starred}"},
             "layers": [*rows_of_segments(stat, "description", self, study), side_by_side(mark, self, study)],
+            "scales": {"x": SPREAD},
         }
         if self.facet:
             # Each group has weak spots of its own.

@@ -1,6 +1,6 @@
 """How values become positions and colours."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -38,8 +38,10 @@ class Scale(Options):
     breaks: Places | None = Field(default=None, description="The values, or levels, that get a tick.")
     labels: Many[Template] | None = Field(default=None, description="The text at each of the `breaks`.")
     format: NumberFormat | None = Field(default=None, description="By default, as the column's own.")
-    transform: Transform = Field(
-        default="identity", description="How values are spaced; `log` is `log10`. Levels take only `reverse`."
+    transform: Literal[Transform, "auto"] = Field(
+        default="identity",
+        description="How values are spaced; `log` is `log10`. `auto` curves the axis only if its values would crowd "
+        "at an end. Levels take only `reverse`.",
     )
     sort: bool = Field(default=False, description="Orders levels by the other axis's values, highest first.")
 
@@ -89,6 +91,11 @@ class Scale(Options):
         return {"log10": value > 0, "sqrt": value >= 0, "logit": 0 < value < 1}.get(self.transform, True)
 
     @property
+    def spacing(self) -> Transform:
+        """`auto` is even, until it is replaced by the one that the data calls for."""
+        return "identity" if self.transform == "auto" else self.transform
+
+    @property
     def ends(self) -> tuple[float | None, float | None]:
         low, high = self.limits or (None, None)
         return None if low is None else number_at(low), None if high is None else number_at(high)
@@ -116,6 +123,12 @@ class Scales(Options):
     y: Scale = Field(default_factory=Scale, description="The vertical axis.")
     equal: bool = Field(default=False, description="Both axes take in the same values, so that y = x is the diagonal.")
     color: ColorScale = Field(default_factory=ColorScale, description="Colours, for `fill` too.")
+
+    @property
+    def are_spaced(self) -> bool:
+        """Whether either axis is told where its values go. That was chosen for axes that nothing else has curved."""
+        given = self.x.model_fields_set | self.y.model_fields_set
+        return bool(given & {"transform", "limits", "include", "breaks"})
 
 
 class Labels(Options):

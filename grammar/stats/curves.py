@@ -1,15 +1,19 @@
 """Stats of what a threshold selects, shared by the ranking diagnostics."""
 
+import itertools
+
 import numpy as np
 from pydantic import Field
 
 from ..common.tables import Array, Table, ratio, table_of, take
 from ..common.words import percent
+from ..figure import Transform, forward
 from ..study.cuts import by_rank
 from ..study.group import Group, per_group
 from . import ranks, thinning
 from .base import CAPTURE, LIFT, SELECTED, THRESHOLD, Col, Stat, StatResult
 from .phrases import events_noun, no_separation, scores_from
+from .support import SUPPORT, SUPPORT_LEVELS, first_steady, support, unsteady
 
 RATES = {
     "threshold": THRESHOLD,
@@ -27,6 +31,7 @@ TOP = {
     "top_lift": Col("The lift there"),
 }
 BUCKET_NOTE = "A threshold falls at the nearest end of a bucket of scores."
+_UNSTEADY = Col("A footnote for a line of lift that keeps to enough `support`, if any of it has not", "text")
 _VISIBLE_GAP = 0.01
 """As a share of the scores' range."""
 
@@ -83,8 +88,14 @@ class ThresholdsStat(Stat):
 
     name = "thresholds"
     needs = ("binary",)
-    columns = RATES
-    values = TOP | {"best_f1": Col("The highest F1", "percent"), "best_threshold": Col("Its threshold", "score")}
+    columns = RATES | {"support": SUPPORT}
+    working = ("support",)
+    values = TOP | {
+        "best_f1": Col("The highest F1", "percent"),
+        "best_threshold": Col("Its threshold", "score"),
+        "unsteady": _UNSTEADY,
+        "unsteady_precision": Col("The same, for precision", "text"),
+    }
     stairs: bool = Field(
         default=False, description="Add a threshold just past each score that a gap follows, so that a line is true."
     )
@@ -94,20 +105,37 @@ class ThresholdsStat(Stat):
         ranking, ends = group.ranking, ranks.corners(group).ends - 1
         f1 = 2 * ranking.cumulative_wy[ends] / (ranking.cumulative_w[ends] + ranking.cumulative_wy.total)
         best = ends[np.argmax(f1 >= f1.max() * (1 - 1e-12))]
-        entries = np.union1d(thinning.outline(group), [best])
+        steady, _ = first_steady(group)
+        entries = np.union1d(thinning.outline(group), [best, steady])
         table = {name: column for name, column in selection(group, entries).items() if name in RATES}
+        least = table["selected"][entries == steady][0]
         if self.stairs:
             table = _with_stairs(table, entries)
-        shown = thinning.simplify(*table.values(), keep=np.flatnonzero(table["threshold"] == ranking.key[best]))
-        values = {"best_f1": f1.max(), "best_threshold": ranking.key[best]}
-        return StatResult(take(table, shown), top_tenth(group) | values)
+        marked = np.flatnonzero(np.isin(table["threshold"], ranking.key[[best, steady]]))
+        table = take(table, thinning.simplify(*table.values(), *_on_any_axis(table["threshold"])[1:], keep=marked))
+        table["support"] = support(table["selected"] >= least)
+        values = {
+            "best_f1": f1.max(),
+            "best_threshold": ranking.key[best],
+            "unsteady": unsteady(group, "Lift"),
+            "unsteady_precision": unsteady(group, "Precision"),
+        }
+        return StatResult(table, top_tenth(group) | values, levels=SUPPORT_LEVELS)
+
+
+def _on_any_axis(thresholds: Array) -> list[Array]:
+    """Their places along an even axis, and along the most curved one that can show them."""
+    curves: list[Transform] = ["logit", "log10", "sqrt"]
+    able = (places for curve in curves if np.isfinite(places := forward(curve, thresholds)).all())
+    return [thresholds, *itertools.islice(able, 1)]
 
 
 def _with_stairs(table: Table, entries: Array) -> Table:
     """Every threshold between two neighbouring scores selects what the stricter one does."""
     thresholds = table["threshold"]
     gaps = np.diff(thresholds)
-    wide = np.flatnonzero((np.diff(entries) == 1) & (np.abs(gaps) > _VISIBLE_GAP * np.ptp(thresholds)))
+    visible = [np.abs(np.diff(places)) > _VISIBLE_GAP * np.ptp(places) for places in _on_any_axis(thresholds)]
+    wide = np.flatnonzero((np.diff(entries) == 1) & np.any(visible, axis=0))
     corners = take(table, wide) | {"threshold": thresholds[wide + 1] - gaps[wide] / 10_000}
     return {name: np.insert(column, wide + 1, corners[name]) for name, column in table.items()}
 
@@ -165,8 +193,11 @@ class GainsStat(Stat):
         "lift": LIFT,
         "perfect_capture": Col("Capture by a perfect model", "percent"),
         "perfect_lift": Col("Lift of a perfect model"),
+        "support": SUPPORT,
     }
+    working = ("support",)
     values = TOP | {
+        "unsteady": _UNSTEADY,
         "lift_reach": Col("The highest lift, or less if a spike among the first rows would flatten the rest"),
         "cropped": Col("A footnote, if it is less", "text"),
     }
@@ -176,8 +207,9 @@ class GainsStat(Stat):
         curve, top = traced(group), top_tenth(group)
         # A perfect model has found everything once it has selected this share.
         base = curve["precision"][-1] / (group.outcome.ceiling or np.nan)
+        start = np.round(first_steady(group)[1], 12)
         # Lift bends inside a run of ties, so the vertices of the gains curve are not enough.
-        extra = np.concatenate([np.linspace(0, 1, 201), [np.nan_to_num(base)]])
+        extra = np.concatenate([np.linspace(0, 1, 201), [np.nan_to_num(base), start]])
         depth = np.unique(np.concatenate([curve["selected"], extra]).round(12))
         capture, perfect = np.interp(depth, curve["selected"], curve["recall"]), np.minimum(depth / base, 1)
         table = {
@@ -189,12 +221,14 @@ class GainsStat(Stat):
         }
         for name in ("lift", "perfect_lift"):
             table[name][0] = table[name][1]
-        shown = thinning.simplify(*table.values(), keep=np.flatnonzero(depth == 0.1))
+        shown = thinning.simplify(*table.values(), keep=np.flatnonzero(np.isin(depth, [start, 0.1])))
         highest, settled = table["lift"].max(), table["lift"][depth >= 0.005].max()
         spike = highest > 2 * settled
         cropped = "Among the first 0.5% the lift runs off the top." if spike else None
+        values = {"lift_reach": 1.3 * settled if spike else highest, "cropped": cropped}
+        table["support"] = support(depth >= start)
         return StatResult(
-            take(table, shown), top | {"lift_reach": 1.3 * settled if spike else highest, "cropped": cropped}
+            take(table, shown), top | values | {"unsteady": unsteady(group, "Lift")}, levels=SUPPORT_LEVELS
         )
 
 

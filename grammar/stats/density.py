@@ -1,6 +1,6 @@
 """The distribution of the score, as a smooth density and as a box."""
 
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -11,6 +11,7 @@ from ..study.group import Group
 from ..study.moments import kish
 from ..study.tally import Tally
 from .base import ROWS, SCORE, Col, Stat, StatResult, Undefined
+from .crowding import TENTHS, spreading
 
 _GRID = 512
 _TAIL = 3
@@ -75,18 +76,28 @@ class DensityStat(Stat, DensityOptions):
     range: tuple[float, float] | None = Field(
         default=None, description="Where the curve starts, ends and is reflected, if that is beyond the scores."
     )
-    log: bool = Field(default=False, description="The density of the score's logarithm, as a log axis needs.")
+    log: Literal["auto"] | bool = Field(
+        default=False,
+        description="The density of the score's logarithm, as a log axis needs; with `auto`, if the scores crowd.",
+    )
 
     @model_validator(mode="after")
     def _rising(self) -> Self:
         if self.range and self.range[0] >= self.range[1]:
             raise ValueError("`range` runs from low to high.")
-        if self.range and self.log and self.range[0] <= 0:
+        if self.range and self.log is True and self.range[0] <= 0:
             raise ValueError("with `log`, `range` must start above 0.")
         return self
 
     def shows_outcomes(self) -> bool:
         return False
+
+    def suited_to(self, wholes: list[Group]) -> Self:
+        if self.log != "auto":
+            return self
+        typical = np.concatenate([[], *(whole.rising.quantiles(TENTHS) for whole in wholes)])
+        ends = np.concatenate([self.range or [], *(whole.rising.key[[0, -1]] for whole in wholes)])
+        return self.model_copy(update={"log": spreading(typical, ends, ["log10"], are_rows=True) == "log10"})
 
     def on_shared_bins(self, wholes: list[Group]) -> Self:
         ends = [self._ends(whole, self._bandwidth(whole)) for whole in wholes if not self._why_undefined(whole)]
@@ -143,7 +154,7 @@ class DensityStat(Stat, DensityOptions):
         lower, median, upper = quartiles(group)
         values = {"median": median, "lower_quartile": lower, "upper_quartile": upper, "bandwidth": bandwidth}
         table = {"score": self._scores(grid), "density": density, "count": density * group.total["w"][0]}
-        return StatResult(table, values, notes)
+        return StatResult(table, values, notes, transforms={"score": "log10" if self.log else "identity"})
 
     def _binned(self, rising: Tally, grid: Array) -> Array:
         """Each grid point's share of the weight. A score is shared between the two points beside it."""

@@ -18,7 +18,7 @@ from ..study.variance import Means
 from .base import Col, Need, Stat, StatResult, Unit, in_one_order, noting_differences
 from .means import AGREEMENT, MEANS, Agreement, table_of_means
 from .metric import format_of, known_metric, metric_columns, metric_needs, metric_table, span
-from .metrics import METRICS, WITHOUT_OUTCOMES, require_metric
+from .metrics import WITHOUT_OUTCOMES, metric_col, require_metric
 
 _MOST_POINTS = 60
 _PERIODS: tuple[Period, ...] = ("day", "week", "month", "quarter", "year")
@@ -86,7 +86,7 @@ class PeriodsStat(Stat, TrendOptions):
             labels = [label if period else f"{field.label} {label}" for label in segments.labels]
             table, notes = metric_table(dict(zip(segments.labels, self.row_groups(group), strict=True)), self.metric)
             values["span"] = span(
-                table[self.metric][drawn], [labels[row] for row in drawn], format_of(group, METRICS[self.metric])
+                table[self.metric][drawn], [labels[row] for row in drawn], format_of(group, metric_col(self.metric))
             )
         else:
             means = Means(parts.by_segment(group, lambda own: self._cut(own)[0]))

@@ -4,10 +4,9 @@ import numpy as np
 
 from ..common.tables import Array, table_of
 from ..common.words import number, plural
-from ..results import Metric
+from ..results import Estimate
 from ..study.group import Group
 from ..study.parts import Entries
-from ..study.study import Study
 from ..study.tally import Tally
 from ..study.variance import of_estimate
 from . import ranks
@@ -45,9 +44,7 @@ class RecalibrationStat(Stat):
         "slope_words": Col("The slope with its interval, in words", "text"),
         "intercept_words": Col("The intercept with its interval, in words", "text"),
     }
-
-    def metric_names(self, study: Study) -> list[str]:
-        return ["calibration_slope", "calibration_intercept", *_DISTANCES]
+    metrics = ("calibration_slope", "calibration_intercept", *_DISTANCES)
 
     def compute(self, group: Group) -> StatResult:
         ranks.require_ranking(group)
@@ -68,11 +65,10 @@ class RecalibrationStat(Stat):
         if (ici := distances["ici"]) is not None:
             values["ici_points"] = float(f"{round(100 * ici, 9):.2g}")
         table = table_of({name: np.array(value, float) for name, value in (numbers | distances).items()})
-        metrics = [slope, intercept, *(Metric(name, value) for name, value in distances.items())]
-        return StatResult(table, values | distances, notes, metrics)
+        return StatResult(table, values | distances, notes)
 
 
-def _in_words(metric: Metric) -> str | None:
+def _in_words(metric: Estimate) -> str | None:
     """To two decimals, or to as many as the interval takes."""
     if metric.value is None or metric.low is None or metric.high is None:
         return None if metric.value is None else number(metric.value)
@@ -81,9 +77,9 @@ def _in_words(metric: Metric) -> str | None:
     return f"{value} ({low} to {high})"
 
 
-def _regressions(group: Group) -> tuple[Metric, Metric, list[str]]:
+def _regressions(group: Group) -> tuple[Estimate, Estimate, list[str]]:
     ranking, notes = group.ranking, []
-    slope, intercept = Metric("calibration_slope", None), Metric("calibration_intercept", None)
+    slope, intercept = Estimate("calibration_slope", None), Estimate("calibration_intercept", None)
     inner = (ranking.key > 0) & (ranking.key < 1)
     if not inner.any():
         return slope, intercept, ["Every score is exactly 0 or 1, so calibration slope and intercept are undefined."]
@@ -113,7 +109,7 @@ def _design(odds: Array, terms: int) -> Array:
     return np.column_stack([np.ones(len(odds)), odds][:terms])
 
 
-def _last_coefficient(name: str, group: Group, ranking: Tally, fit: Regression, ideal: float) -> Metric:
+def _last_coefficient(name: str, group: Group, ranking: Tally, fit: Regression, ideal: float) -> Estimate:
     """With the sandwich's interval; for equal weights, at least the likelihood's, which `glm` gives."""
     terms = len(fit.coefficients)
     response = np.linalg.inv(fit.curvature)[-1]
@@ -136,7 +132,7 @@ def _last_coefficient(name: str, group: Group, ranking: Tally, fit: Regression, 
         variance = max(variance, response[-1] * group.total["w"][0] / group.total["n"][0])
     value = ideal + float(fit.coefficients[-1])
     margin = float(of_estimate(group, variance, (group.score,), influence).margin(group.level)[0])
-    return Metric(name, value, value - margin, value + margin) if np.isfinite(margin) else Metric(name, value)
+    return Estimate(name, value, value - margin, value + margin) if np.isfinite(margin) else Estimate(name, value)
 
 
 def _distances(group: Group) -> dict[str, float]:

@@ -12,9 +12,14 @@ from ..study.cuts import by_value
 from ..study.group import Group, per_group
 from ..study.tally import Tally, collapse
 from .base import OWN_SAMPLES, ROWS, SCORE, Col, Stat, StatResult, noting_differences
+from .groups import GroupsStat
+from .means import AGREEMENT, MEANS
 
 _PERCENTILES = (10, 25, 50, 75, 90)
+_FAR = 0.01
+"""The share of errors at each end that a view may leave out."""
 _PREDICTED, _RESIDUAL = Col("Predicted {measure}", "score"), Col("Actual minus predicted", "outcome")
+_MEAN = Col("Actual minus predicted, on average", "outcome")
 
 
 @per_group
@@ -50,9 +55,11 @@ class ResidualBandsStat(Stat, BandOptions):
 
     name = "residual_bands"
     needs = ("continuous", "calibrated")
-    columns = {"score_mean": _PREDICTED, "n": ROWS} | {
-        f"q{p}": Col(f"Actual minus predicted, {p}th percentile", "outcome") for p in _PERCENTILES
-    }
+    columns = (
+        {"score_mean": _PREDICTED, "n": ROWS}
+        | {f"q{p}": Col(f"Actual minus predicted, {p}th percentile", "outcome") for p in _PERCENTILES}
+        | {"mean": _MEAN}
+    )
     values = {
         "widest_score": Col("The mean score of the group whose middle 80% of errors is widest, if one is", "score"),
         "widest_low": Col("That group's 10th percentile", "outcome"),
@@ -67,11 +74,12 @@ class ResidualBandsStat(Stat, BandOptions):
         band = np.searchsorted(groups.key[:-1], score).astype(np.int16)
         members = np.split(np.argsort(band, kind="stable"), np.cumsum(np.bincount(band, minlength=len(groups)))[:-1])
         rows = []
-        for mean, count, own in zip(groups.score_mean, groups["n"], members, strict=True):
+        gaps = groups.outcome_mean - groups.score_mean
+        for mean, gap, count, own in zip(groups.score_mean, gaps, groups["n"], members, strict=True):
             if len(own):
                 weights = pick(sums["w"], own)
                 found = Tally(*collapse(residual[own], {"w": weights})).quantiles(np.array(_PERCENTILES) / 100)
-                rows.append(table_of(dict(zip(self.columns, [mean, count, *found], strict=True))))
+                rows.append(table_of(dict(zip(self.columns, [mean, count, *found, gap], strict=True))))
         table = stack(rows)
         return StatResult(table, _widest(table))
 
@@ -121,11 +129,46 @@ class ResidualPointsStat(Stat, PointOptions):
     name = "residual_points"
     needs = ("continuous", "calibrated")
     columns = {"score": _PREDICTED, "residual": _RESIDUAL}
+    values = {
+        "view_from": Col("The lowest error, or if a few would flatten the rest, the lowest but for those", "outcome"),
+        "view_to": Col("The highest, likewise", "outcome"),
+        "cropped": Col("A footnote, if those leave some out", "text"),
+    }
 
     def compute(self, group: Group) -> StatResult:
         score, outcome, how = _sampled(group, self.sample_size)
         notes = [f"{how}; the bands use every row."] if how else []
-        return StatResult({"score": score, "residual": outcome - score}, notes=notes)
+        return StatResult({"score": score, "residual": outcome - score}, _view(outcome - score), notes)
 
     def across(self, whole: Group, results: list[tuple[str, StatResult]]) -> list[StatResult]:
         return noting_differences(results, lambda own: tuple(own.notes), OWN_SAMPLES)
+
+
+def _view(residuals: Array) -> dict[str, object]:
+    low, high = np.quantile(residuals, [_FAR, 1 - _FAR])
+    if len(residuals) * _FAR >= 1 and 0 < 2 * (high - low) < np.ptp(residuals):
+        return {"view_from": low, "view_to": high, "cropped": "The very largest errors lie beyond the panel."}
+    return {"view_from": residuals.min(), "view_to": residuals.max(), "cropped": None}
+
+
+class ResidualMeansStat(Stat, BandOptions):
+    """The mean of outcome minus score with its interval, in equal groups by score; group 1 is the highest."""
+
+    name = "residual_means"
+    needs = ("continuous", "calibrated")
+    columns = {
+        "group": GroupsStat.columns["group"],
+        "n": ROWS,
+        "score_mean": _PREDICTED,
+        "residual": _MEAN,
+        "low": MEANS["low"],
+        "high": MEANS["high"],
+    }
+    values = {"groups": GroupsStat.values["groups"]} | AGREEMENT
+
+    def compute(self, group: Group) -> StatResult:
+        means = GroupsStat(groups=self.groups).compute(group)
+        table = {name: means.table[name] for name in ("group", "n", "score_mean")}
+        for name, column in {"residual": "outcome_mean", "low": "low", "high": "high"}.items():
+            table[name] = means.table[column] - table["score_mean"]
+        return StatResult(table, {name: means.values[name] for name in self.values}, means.notes)

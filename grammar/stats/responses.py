@@ -84,9 +84,10 @@ class ResponsesStat(_OfFeature):
             rows.append(table_of(self.place(group, box.band) | own | numbers))
         table, label = stack(rows), group.study.fields[self.feature].label
         effect = self._effect(group, label, boxes, table["middle"])
-        return StatResult(
-            table, {"feature": label, "top_band": self._rows_of(group, boxes[0].band), "effect": effect}, notes
-        )
+        values = {"feature": label, "top_band": self._rows_of(group, boxes[0].band), "effect": effect}
+        # On an axis that all bands share, equal ratios keep the lowest band's response as large as the highest's.
+        are_positive = all(box.scores.min() > 0 for box in boxes)
+        return StatResult(table, values, notes, transforms={"middle": "log10"} if are_positive else {})
 
     def _rows_of(self, group: Group, band: int) -> str:
         """The first band that has boxes is the top one, unless the feature is missing throughout that."""

@@ -54,6 +54,7 @@ class SmoothStat(Stat, SmoothOptions):
     values = {
         "low_rate": Col("The rate at the end of the curve where events should be rarest", "percent"),
         "high_rate": Col("The rate at its other end", "percent"),
+        "source": Col("`smoothed` for a curve, or `actual` where there are only points", "text"),
         "course": Col("How the curve runs, in words", "text"),
     }
 
@@ -70,6 +71,7 @@ class SmoothStat(Stat, SmoothOptions):
             notes = _notes(group, stretches)
         rates = table["outcome_mean"][:: -1 if group.model.reversed else 1]
         values = {"low_rate": rates[0], "high_rate": rates[-1], "course": _course(group, table)}
+        values["source"] = "smoothed" if "curve" in table["mark"] else "actual"
         return StatResult(table, values, notes, levels={"mark": ["curve", "point"]})
 
     def _curve(self, group: Group, stretches: list[tuple[float, float]]) -> Table:

@@ -12,7 +12,7 @@ from ..common.tables import Array, Table, is_text, stack, table_of, take
 from ..common.words import told_apart
 from ..errors import SpecError, choices, listing, quoted
 from ..read.field import Field as DataField
-from ..results import Metric
+from ..results import Estimate
 from ..spec.cutting import CutOptions, FieldSpec, GroupOptions, Period, PoolOptions
 from ..spec.options import DataColumn, Label, Many, Numbers
 from ..spec.source import Data
@@ -224,7 +224,7 @@ class _ShiftStat(Stat, ShiftOptions):
         shifts, notes = _shifts(group, self.only(ShiftOptions))
         indexes = [{name: float(part.sum()) for name, part in shift.parts.items()} for shift in shifts]
         metrics = [
-            Metric(name, max(found.values()))
+            Estimate(name, max(found.values()))
             for name, found in zip(self.metric_names(group.study), indexes, strict=True)
         ]
         furthest, psi = max(indexes[0].items(), key=lambda item: item[1])

@@ -12,7 +12,7 @@ from ..common.tables import Array, Table, height, stack, take, texts
 from ..common.words import plural
 from ..engines.requests import Key
 from ..errors import SpecError, listing
-from ..results import Metric
+from ..results import Estimate
 from ..spec.cutting import CutOptions
 from ..spec.options import DataColumn, Many, Options
 from ..study import parts
@@ -63,13 +63,15 @@ class WeakSpotsStat(Stat, SearchOptions):
             "p_adjusted": Col("p-value after Holm", "p"),
             "flagged": Col("Flagged", "text"),
             "flag": Col("A label for the flagged", "text"),
+            "star": Col("A star for the flagged, to stand at the end of its interval", "text"),
             "description": Col("Segment", "text"),
         }
     )
-    working = ("flag", "description")
+    working = ("flag", "star", "description")
     drawn_as = {"description": "segment"}
     values = {
         "finding": Col("What the search found, in words", "text"),
+        "starred": Col("A footnote on the stars, if there are any", "text"),
         "tested": Col("How many segments were tested", "comma"),
     }
 
@@ -116,6 +118,7 @@ class WeakSpotsStat(Stat, SearchOptions):
         table |= {
             "flagged": texts("yes" if f else "no" for f in top),
             "flag": texts("flagged\n" if f else "" for f in top),
+            "star": texts("*" if f else "" for f in top),
         }
         count, finding = int(flagged.sum()), "none differs from the prediction by more than chance explains"
         if count:
@@ -123,7 +126,10 @@ class WeakSpotsStat(Stat, SearchOptions):
                 f"{plural(count, 'differs', 'differ')} from the prediction by more than chance explains. The clearest "
                 f"gap is at {table['description'][0]}, with {gap_in_words(group, table, 0)}"
             )
-        return StatResult(table, {"finding": finding, "tested": len(p)}, notes, [Metric("weak_spots", count)])
+        starred = "* The gap is beyond what chance and the search explain." if count else None
+        return StatResult(
+            table, {"finding": finding, "tested": len(p), "starred": starred}, notes, [Estimate("weak_spots", count)]
+        )
 
     def _tested(self, own: Parts) -> Table:
         """Each part's means, interval and p-value, with the sums that tell whether two parts are the same rows."""

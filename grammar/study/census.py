@@ -1,7 +1,7 @@
 """Counts the rows that are left out and why, and finds the labels and ranges of those that are used."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .. import limits
@@ -25,7 +25,8 @@ class Range:
     high: float
     mean: float = 0
     whole: bool = True
-    """The mean and this are measured only for a continuous outcome."""
+    zeros: float = 0
+    """The share of rows that are 0. It, the mean and `whole` are measured only for a continuous outcome."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,7 @@ class Census:
         selected |= {f"{end}{i}": f"{end}({value})" for i, value in enumerate(numbers) for end in ("min", "max")}
         if amount:
             selected |= {"mean": f"avg({amount})", "fractions": sql.count_if(f"{amount} <> floor({amount})")}
+            selected["zeros"] = sql.count_if(f"{amount} = 0")
         found = self.engine.table(sql.select(selected, relation) + " GROUP BY 1 ORDER BY 1")
         counts = dict(zip(found["cause"].tolist(), found["n"].tolist(), strict=True))
         for i, cause in enumerate(causes, 1):
@@ -108,8 +110,10 @@ class Census:
             self.rows.notes.insert(0, f"{plural(left, 'row')} of {self.rows.read:,} left out: {self.rows.causes()}.")
         ranges = {}
         for i, (value, column) in enumerate(numbers.items()):
-            more = (found["mean"][0], not found["fractions"][0]) if value == amount else ()
-            ranges[value] = Range(float(found[f"min{i}"][0]), float(found[f"max{i}"][0]), *more)
+            ranges[value] = Range(float(found[f"min{i}"][0]), float(found[f"max{i}"][0]))
+            if value == amount:
+                mean, is_whole, zeros = found["mean"][0], not found["fractions"][0], found["zeros"][0] / self.rows.used
+                ranges[value] = replace(ranges[value], mean=mean, whole=is_whole, zeros=zeros)
             if column and max(-ranges[value].low, ranges[value].high) > limits.LARGEST:
                 raise self.impossible(column, ("data",))
         return ranges

@@ -88,7 +88,7 @@ def test_the_legend_picks_a_model_and_the_wheel_zooms(visit):
     ) == ["0.06", "1"]
     labels = page.locator("#roc .role-axis-label").first
     before = labels.text_content()
-    page.locator("#roc .chart").hover()
+    page.locator("#roc .mark-line").first.hover(force=True)
     page.keyboard.down("Control")
     page.mouse.wheel(0, -800)
     page.wait_for_function(

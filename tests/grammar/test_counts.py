@@ -52,7 +52,7 @@ def assert_same_report(tally, rows):
 
 def test_every_diagnostic_is_tried():
     tried = {entry if isinstance(entry, str) else next(iter(entry)) for own, _ in CASES.values() for entry in own}
-    assert tried == set(registry.diagnostics())
+    assert tried == set(registry.known("diagnostic"))
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -70,7 +70,7 @@ class TestWords:
 
     def test_labels_that_find_no_room_are_counted_in_a_note(self):
         data = D.assign(g=[f"a rather long name {row % 15}" for row in range(len(D))])
-        result = one({"segment": {"by": "g", "size": [4, 3.5]}}, data)
+        result = one({"segment": {"by": "g", "size": [4, 3.5], "theme": {"base_size": 11}}}, data)
         lost = 15 - len(drawn(layer_of(result, "text")))
         assert lost > 0
         assert f"There is no room for {lost} labels. A larger `size` would make room." in result.notes

@@ -50,7 +50,7 @@ def scorer(frame):
 
 D = rows()
 ANY_OUTCOME = [
-    *("density", "quantiles", "histogram", "metrics", "gains", "lorenz", "groups", "lift_groups"),
+    *("density", "quantiles", "histogram", "percentiles", "metrics", "gains", "lorenz", "groups", "lift_groups"),
     {"points": {"sample_size": 50}},
     {"metric": "actual_over_expected"},
     {"segments": {"by": "x"}},
@@ -69,7 +69,12 @@ EVENTS = [
     {"weak_spots": {"by": ["region", "x", "k"], "min_rows": 5}},
     {"periods": {"by": "k", "metric": "auc"}},
 ]
-AMOUNTS = ["residual_bands", {"residual_points": {"sample_size": 50}}, {"periods": {"by": "k", "metric": "rmse"}}]
+AMOUNTS = [
+    "residual_means",
+    "residual_bands",
+    {"residual_points": {"sample_size": 50}},
+    {"periods": {"by": "k", "metric": "rmse"}},
+]
 PAIRED = ["ratio_groups", {"metric": "auc_difference"}]
 SWEEPS = [
     {name: {"feature": feature, "sample_size": 12}}
@@ -124,7 +129,7 @@ def check_groups(data, case, fields, sliced=False, which=slice(None)):
 
 class TestAGroupIsItsRowsAlone:
     def test_every_stat_is_tried(self):
-        assert {name_of(stat) for stats, _ in CASES.values() for stat in stats} == set(registry.stats())
+        assert {name_of(stat) for stats, _ in CASES.values() for stat in stats} == set(registry.known("stat"))
 
     @pytest.mark.parametrize("case", CASES)
     @settings(max_examples=3)
@@ -265,7 +270,7 @@ OPTIONS = {
     "weak_spots": {"by": ["region", "k"], "top": 3},
 }
 TABLES = ["summary", "lift_table"]
-DRAWN = [name for name in registry.diagnostics() if name not in TABLES]
+DRAWN = [name for name in registry.known("diagnostic") if name not in TABLES]
 WAYS = {
     "color": {"color": "side"},
     "facet": {"facet": "opened"},
@@ -304,7 +309,8 @@ class TestEveryDiagnostic:
                 assert way != "grid" or "side" in strips(panel)
                 colors = [legend.levels for legend in panel.legends if legend.look in ("color", "fill")]
                 assert way not in ("color", "both") or ("down", "up") in colors
-                assert all(set(fields) <= set(layer.frame.table) for layer in panel.layers if layer.frame)
+                frames = [layer.frame for layer in panel.layers if layer.frame and layer.frame.name != "line"]
+                assert all(set(fields) <= set(frame.table) for frame in frames)
 
     @pytest.mark.parametrize("option", ["color", "facet"])
     @pytest.mark.parametrize("name", TABLES)

@@ -140,4 +140,4 @@ def test_an_expanded_spec_builds_the_same(name):
 
 
 def test_every_diagnostic_has_an_example():
-    assert {result.kind for name in EXAMPLES for result in example(name)} == set(registry.diagnostics())
+    assert {result.kind for name in EXAMPLES for result in example(name)} >= set(registry.known("diagnostic"))

@@ -159,9 +159,11 @@ class TestTheCurve:
         shown = {layer.geom: drawn(layer) for layer in panel(result).layers if len(drawn(layer))}
         assert shown["pointrange"][["x", "y"]].to_numpy() == close([[0, 0.2], [1, 0.75]])
         assert not {"line", "ribbon"} & shown.keys()
-        assert (shown["rect"].xmin.min(), shown["rect"].xmax.max()) == (0, 1)
+        assert set(shown["rug"].x) == {0, 1}
         assert sorted(result.notes) == [
             "Every score is exactly 0 or 1, so calibration slope and intercept are undefined.",
+            "Every score of `s` is 0 or 1. If those are predicted classes, the model's probabilities would show how "
+            "well it ranks.",
             "With only 2 distinct scores, each has a point and there is no curve.",
             "`s` is certain and wrong in 9 of the rows, so its log loss is infinite.",
         ]

@@ -77,7 +77,7 @@ def options_of(draw, kind):
 
 @st.composite
 def layers(draw):
-    stat, geom = draw(pick(list(registry.stats().values()))), draw(pick(list(RULES)))
+    stat, geom = draw(pick(list(registry.known("stat").values()))), draw(pick(list(RULES)))
     names = pick([*stat.columns, *stat.values, "model", "outcome_mean", "auc", "f", "y", "'text'", {"field": "g"}])
     aesthetics = draw(pick(RULES[geom].needs)).split() + draw(
         st.lists(pick(RULES[geom].looks.split() or ["x"]), max_size=1)
@@ -91,7 +91,7 @@ def layers(draw):
 
 @st.composite
 def diagnostics(draw):
-    kind = registry.diagnostics()[draw(pick([*registry.diagnostics(), *["plot"] * 6]))]
+    kind = registry.known("diagnostic")[draw(pick([*registry.known("diagnostic"), *["plot"] * 6]))]
     options = draw(options_of(kind))
     if kind.name == "plot":
         options["layers"] = draw(st.lists(layers(), min_size=1, max_size=2))

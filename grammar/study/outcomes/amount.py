@@ -18,6 +18,7 @@ from .base import Outcome, Trait, capitalized
 _LEAST_SHAPE = 0.5
 """Below this a gamma's interval ends over a thousand times above the mean, and says nothing."""
 _SURE = 1e24
+_MANY_ZEROS, _SMALL_COUNT = 0.3, 3
 
 
 class Amount(Outcome):
@@ -61,6 +62,11 @@ class Amount(Outcome):
     @property
     def metrics(self) -> tuple[str, ...]:
         return ("outcome_mean", "score_mean", "actual_over_expected", "rmse", "mae", "r2", "lorenz_gini")
+
+    @property
+    def has_spread_errors(self) -> bool:
+        is_small_count = self.spread.whole and self.never_negative and self.spread.mean < _SMALL_COUNT
+        return self.spread.zeros < _MANY_ZEROS and not is_small_count
 
     def why_not(self, trait: Trait) -> str | None:
         if trait == "binary":

@@ -100,6 +100,11 @@ class Outcome(ABC):
         """Why no ranking of these rows can be judged, or None if one can."""
 
     @property
+    def has_spread_errors(self) -> bool:
+        """Whether single rows' errors form a cloud. Where the outcome takes few values, they lie along a few lines."""
+        return True
+
+    @property
     def never_negative(self) -> bool:
         return self.spread.low >= 0
 

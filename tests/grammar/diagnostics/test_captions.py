@@ -343,6 +343,10 @@ def test_smear__says_how_its_curve_runs(rates, course):
     assert caption(data, "smear") == f"The actual event rate goes {course}."
 
 
+def test_smear__says_that_a_curve_is_smoothed():
+    assert caption(TEN, "smear").startswith("The smoothed event rate goes from about ")
+
+
 @pytest.mark.parametrize(
     ("data", "spec", "half", "share"),
     [

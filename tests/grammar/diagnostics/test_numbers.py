@@ -336,15 +336,15 @@ class TestWeakSpots:
 
 class TestSmear:
     def test_every_row_is_a_dot_and_the_orange_line_is_vertical(self):
-        dots, *_, line = layers(build(D, "smear")["smear-calibration"])
-        dots = drawn(dots)
+        others, events, *_, line = layers(build(D, "smear")["smear-calibration"])
+        dots = pd.concat([drawn(others), drawn(events)])
         assert np.sort(dots.x[dots.y > 0.5]) == close(np.sort(D.s[D.y == 1]))
         assert np.abs(dots.y - dots.y.round()).max() <= 0.04
         assert (len(dots), line.geom, drawn(line).xintercept[0]) == (len(D), "vline", close(D.y.mean()))
 
     def test_both_classes_are_sampled_at_one_rate(self):
         result = build(D[:1000], {"smear": {"sample_size": 250, "overlay": "capture"}})["smear"]
-        dots = drawn(layers(result)[0]).query("color == '1'")
+        dots = drawn(layers(result)[1]).query("color == '1'")
         assert len(dots) == round(D.y[:1000].sum() / 4)
         events = D[:1000].query("y == 1").s
         assert np.abs(dots.y - [(events >= x).mean() for x in dots.x]).max() <= 0.01
