@@ -6,9 +6,10 @@ from dataclasses import replace
 import pytest
 from matplotlib.testing.compare import compare_images
 from PIL import Image
-from support import ROOT, example
+from support import ROOT, build, example, loans, rare_defaults
 
 from modelgram.backends import Job, render
+from modelgram.grammar.spec.theme import ThemeSpec
 
 TOLERANCE = 0.3
 FIGURES = {
@@ -17,11 +18,34 @@ FIGURES = {
     "mortgage": "marginal-fico marginal-purpose segment-fico segment-state weak_spots",
     "quarterly": "ks roc trend-originated stability drift",
     "panel": "decile calibration segment-channel trend-month weak_spots thresholds",
-    "motor": "double_lift lorenz",
+    "motor": "double_lift lorenz residuals",
     "diamonds": "residuals scatter",
     "groups": "distribution calibration-by-group roc-by-purpose heatmap stacked-bars confusion boxes compare-state "
     "trend-originated-auc decile",
     "grammar": "decile-logit two-panels precision-by-threshold",
+    "journal": "roc by_group-purpose",
+}
+THEMES = {
+    "base-grey": {"base": "grey"},
+    "base-bw": {"base": "bw"},
+    "base-minimal": {"base": "minimal"},
+    "base-classic": {"base": "classic"},
+    "font": {"font": "DejaVu Serif"},
+    "base_size": {"base_size": 12},
+    "palette": {"palette": ["navy", "orange"]},
+    **{f"legend-{place}": {"legend": place} for place in ("right", "top", "left", "none")},
+    "dpi": {"dpi": 60},
+    "captions": {"captions": "inside"},
+    "size": {"size": [4.5, 2.5]},
+}
+"""Each is drawn 3.5 inches wide, where the legend is at the bottom."""
+RARE = {
+    "decile": "decile",
+    "grades": {"segment": {"by": "grade"}},
+    "calibration": "calibration",
+    "distribution": "distribution",
+    "smear-lift": {"smear": {"overlay": "lift"}},
+    "smear-capture": {"smear": {"overlay": "capture"}},
 }
 
 
@@ -42,6 +66,25 @@ class Drawn:
 def test_figure(name):
     spec, figure = name.split("--")
     return Drawn(example(spec)[figure]._item.figure)
+
+
+@pytest.mark.mpl_image_compare(tolerance=TOLERANCE, style="default")
+@pytest.mark.parametrize("name", THEMES)
+def test_figure_in_theme(name):
+    theme = {"size": 3.5} | THEMES[name]
+    (result,) = build(loans(), {"decile": {"groups": 4}}, models={"new": "s", "old": "t"}, theme=theme)
+    return Drawn(result._item.figure)
+
+
+def test_every_option_of_a_theme_has_a_baseline():
+    assert {key for theme in THEMES.values() for key in theme} == set(ThemeSpec.key_names())
+
+
+@pytest.mark.mpl_image_compare(tolerance=TOLERANCE, style="default")
+@pytest.mark.parametrize("name", RARE)
+def test_figure_of_rare_events(name):
+    (result,) = build(rare_defaults(), RARE[name], theme={"size": 3.5})
+    return Drawn(result._item.figure)
 
 
 @pytest.mark.parametrize(("name", "column"), [("decile", "x"), ("roc", "y")])
