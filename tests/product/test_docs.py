@@ -3,12 +3,10 @@
 import re
 import runpy
 import shlex
-import sys
-import types
 
 import pandas as pd
 import pytest
-from support import ROOT, example, loans, table
+from support import ROOT, example
 
 import modelgram as mg
 from modelgram.grammar import registry
@@ -21,33 +19,23 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "(?:yaml|sh|python)")], ids=lambda page: page.name)
-def test_specs_and_code_run(page, here, cli):
+def test_specs_and_code_run(page, here, cli, plugins):
     cli("examples", ".")
-    for spec in (block for block in blocks(page, "yaml") if "outcome:" in block):
-        (here / "manual.yaml").write_text(spec)
-        assert cli("validate", "manual.yaml") == (0, "manual.yaml: valid\n")
-    for line in "".join(blocks(page, "sh")).splitlines():
-        assert cli(*shlex.split(line)[1:])[0] == 0, line
-    exec("\n".join(blocks(page, "python")), {})
+    names = {"__name__": "manual"}
+    for language, code in re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE):
+        if language == "python":
+            exec(code, names)
+        elif language == "sh":
+            assert all(cli(*shlex.split(line)[1:])[0] == 0 for line in code.splitlines()), code
+        elif named := re.match(r"# (\w+\.yaml)\n", code):
+            (here / named[1]).write_text(code)
+        elif language == "yaml" and "outcome:" in code:
+            (here / "manual.yaml").write_text(code)
+            assert cli("validate", "manual.yaml") == (0, "manual.yaml: valid\n")
 
 
-def sample_in(page, room, monkeypatch):
-    """Runs a page's sample as if it were a file in one of the grammar's rooms."""
-    module = types.ModuleType(f"modelgram.grammar.{room}.sample")
-    module.__package__ = f"modelgram.grammar.{room}"
-    monkeypatch.setitem(sys.modules, module.__name__, module)
-    exec(*blocks(ROOT / "docs" / page, "py"), vars(module))
-    return module
-
-
-def test_the_sample_stat_and_diagnostic_work_and_gain_grouping(monkeypatch):
-    monkeypatch.setitem(registry.stats(), "sides", sample_in("architecture.md", "stats", monkeypatch).SidesStat)
-    balance = sample_in("contributing.md", "diagnostics", monkeypatch).Balance
-    monkeypatch.setitem(registry.diagnostics(), "balance", balance)
-    data = loans()
-    assert table(data, "balance").share[1] == pytest.approx((data.s > data.y.mean()).mean())
-    found, east = table(data, {"balance": {"color": "region"}}), data[data.region == "east"]
-    assert found.query("region == 'east'").share.iloc[1] == pytest.approx((east.s > east.y.mean()).mean())
+def test_the_manuals_stat_is_the_one_that_is_packaged():
+    assert blocks(ROOT / "docs/extending.md", "python")[0] == (ROOT / "tests/plugin/modelgram_approvals.py").read_text()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -65,7 +53,7 @@ def test_every_diagnostic_is_explained():
     headings = "".join(
         re.findall("^## .*", (ROOT / "docs" / "diagnostics.md").read_text(encoding="utf-8"), re.MULTILINE)
     )
-    assert {name for name in registry.diagnostics() if f"`{name}`" not in headings} == {"plot"}
+    assert {name for name in registry.known("diagnostic") if f"`{name}`" not in headings} == {"plot"}
 
 
 @pytest.mark.parametrize("folder", sorted((ROOT / "tests" / "stored").iterdir()), ids=lambda folder: folder.name)
