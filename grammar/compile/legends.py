@@ -40,7 +40,6 @@ def legends_of(marks: list[Mark], scale: ColorScale, title: str | None, frames: 
             found.append(_of_levels(look, users, marks, scale, frames.palette))
         elif kinds:
             found.append(_of_numbers(look, users, scale, frames))
-    _check_scale(found, scale, frames.notes)
     shared = next((legend for legend in found if legend.look in _SHADES), found[0] if found else None)
     titled = []
     for legend in found:
@@ -155,7 +154,7 @@ def _midpoint(place: str, users: list[Mark], frames: FrameMaker) -> float | None
     return values.pop() if len(values) == 1 else None
 
 
-def _check_scale(found: list[Legend], scale: ColorScale, notes: list[str]) -> None:
+def note_unused_options(found: tuple[Legend, ...], scale: ColorScale, notes: list[str]) -> None:
     shades = [legend for legend in found if legend.look in _SHADES]
     if scale.midpoint is not None and all(legend.levels for legend in shades):
         notes.append("`midpoint` has no effect, since no colour here shows a number.")

@@ -25,7 +25,7 @@ from .crop import Cropper
 from .facets import FacetGrid, facet_grid, strip_inches
 from .frames import FrameMaker
 from .intervals import with_lone_intervals, with_missing_intervals
-from .legends import height_under, legends_of, size_beside
+from .legends import height_under, legends_of, note_unused_options, size_beside
 from .mappings import MappedPanel
 from .ranges import reach, with_bent_lines, with_lines_in_view, with_round_ends
 from .repel import repelled
@@ -216,7 +216,8 @@ def draft_of(panel: MappedPanel, frames: FrameMaker) -> Draft | None:
     """None where no stat has anything to draw."""
     spec, notes = panel.spec, frames.notes
     footnotes: list[str] = []
-    marks = [mark for layer in panel.layers if layer.spec.geom != "table" and (mark := bind(layer, panel, frames))]
+    bound = [bind(layer, panel, frames) for layer in panel.layers if layer.spec.geom != "table"]
+    marks = [mark for mark in bound if mark]
     if not any(mark.call for mark in marks):
         return None
     options: dict[str, Scale] = {"x": spec.scales.x, "y": spec.scales.y}
@@ -251,7 +252,11 @@ def draft_of(panel: MappedPanel, frames: FrameMaker) -> Draft | None:
     }
     frame, marks = with_shared_frames(frame, marks, axes)
     title = None if spec.labels.color is None else frames.wording.short(spec.labels.color)
-    return Draft(frame, mapping, marks, axes, legends_of(marks, spec.scales.color, title, frames), grid, footnotes)
+    legends = legends_of(marks, spec.scales.color, title, frames)
+    # A layer with nothing to draw has a note of its own, and may be the one that the colours were for.
+    if all(bound):
+        note_unused_options(legends, spec.scales.color, notes)
+    return Draft(frame, mapping, marks, axes, legends, grid, footnotes)
 
 
 def _plots_own(marks: list[Mark], panel: MappedPanel, frames: FrameMaker) -> tuple[Frame, dict[str, str]]:

@@ -158,6 +158,8 @@ def _expand(diagnostic: Diagnostic, at: Location, splitter: Splitter) -> list[Pl
         notes.append(f"{quoted(diagnostic.called)} is the spec's own recipe here, and not the diagnostic of that name.")
     planned = []
     for plot, models in zip(plots, served, strict=True):
+        if study.several and len(models) == 1:
+            plot = _naming_its_model(plot, diagnostic)
         item = Planned(plot, map_plot(plot, models, study), diagnostic, at, models, slices, notes)
         if not item.uses_every_score:
             item = replace(item, slices=list(filter(splitter.has, slices)))
@@ -169,6 +171,14 @@ def _expand(diagnostic: Diagnostic, at: Location, splitter: Splitter) -> list[Pl
         check_levels(item.mapped, splitter)
         planned.append(item)
     return planned
+
+
+def _naming_its_model(plot: PlotSpec, diagnostic: Diagnostic) -> PlotSpec:
+    """One model of several has no legend to say which it is, so the title does; but the user's title stands."""
+    is_users = diagnostic.title is not None or diagnostic.name == "plot"
+    if is_users or not plot.title or "{model}" in plot.title:
+        return plot
+    return plot.model_copy(update={"title": f"{plot.title}, for {{model}}"})
 
 
 def _why_not(model: ModelFacts, compared: bool) -> str:

@@ -4,7 +4,7 @@ from ..common import colors
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
-from .parts import SQUARE, layer, model_line
+from .parts import SQUARE, STEADY, layer, model_line
 
 
 class PrecisionRecall(Diagnostic):
@@ -22,11 +22,13 @@ class PrecisionRecall(Diagnostic):
                 "caption": "Catching at least half of {all_events} means selecting scores of {half_threshold} "
                 "{or_beyond}. Of the {share_noun} so selected, {half_precision} are {events_noun}, where chance would "
                 "give {outcome_mean}.",
-                "labels": {"subtitle": "Average precision {average_precision}"},
+                "labels": {"subtitle": "Average precision {average_precision}", "footnote": "{unsteady}"},
                 "scales": {"y": {"include": 0}},
                 "layers": [
                     layer("precision_recall", "hline", {"yintercept": "outcome_mean"}, color=colors.GUIDE),
-                    model_line("precision_recall", "recall", "precision", "step", direction="vh"),
+                    # The area under all of it is the average precision, so its start is faint and not left out.
+                    model_line("precision_recall", "recall", "precision", "step", direction="vh", alpha=0.3),
+                    model_line("precision_recall", "recall", "precision", "step", direction="vh", **STEADY),
                 ],
                 **SQUARE,
             }

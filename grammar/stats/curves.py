@@ -32,6 +32,7 @@ TOP = {
 }
 BUCKET_NOTE = "A threshold falls at the nearest end of a bucket of scores."
 _UNSTEADY = Col("A footnote for a line of lift that keeps to enough `support`, if any of it has not", "text")
+_PRECISION_RECALL = ("threshold", "recall", "precision")
 _VISIBLE_GAP = 0.01
 """As a share of the scores' range."""
 
@@ -117,8 +118,8 @@ class ThresholdsStat(Stat):
         values = {
             "best_f1": f1.max(),
             "best_threshold": ranking.key[best],
-            "unsteady": unsteady(group, "Lift"),
-            "unsteady_precision": unsteady(group, "Precision"),
+            "unsteady": unsteady(group, "Lift is left out"),
+            "unsteady_precision": unsteady(group, "Precision is left out"),
         }
         return StatResult(table, top_tenth(group) | values, levels=SUPPORT_LEVELS)
 
@@ -228,7 +229,7 @@ class GainsStat(Stat):
         values = {"lift_reach": 1.3 * settled if spike else highest, "cropped": cropped}
         table["support"] = support(depth >= start)
         return StatResult(
-            take(table, shown), top | values | {"unsteady": unsteady(group, "Lift")}, levels=SUPPORT_LEVELS
+            take(table, shown), top | values | {"unsteady": unsteady(group, "Lift is left out")}, levels=SUPPORT_LEVELS
         )
 
 
@@ -261,18 +262,24 @@ class PrecisionRecallStat(Stat):
 
     name = "precision_recall"
     needs = ("binary",)
-    columns = {name: RATES[name] for name in ("threshold", "recall", "precision")}
+    columns = {name: RATES[name] for name in _PRECISION_RECALL} | {"support": SUPPORT}
+    working = ("support",)
     values = {
         "half_recall": Col("The least recall of one half or more", "percent"),
         "half_precision": Col("The precision there", "percent"),
         "half_threshold": Col("The threshold there", "score"),
+        "unsteady": Col("A footnote for a curve that is faint where it has not enough `support`", "text"),
     }
 
     def compute(self, group: Group) -> StatResult:
         ranks.require_ranking(group)
-        table = {name: traced(group)[name].copy() for name in self.columns}
+        curve = traced(group)
+        table = {name: curve[name].copy() for name in _PRECISION_RECALL}
         table["precision"][0] = table["precision"][1]
+        table["support"] = support(curve["selected"] >= first_steady(group)[1])
         so_far = group.ranking.cumulative_wy
         half = selection(group, so_far.reaching([so_far.total / 2 * (1 - 1e-12)]))
-        values = {f"half_{name}": half[name][0] for name in self.columns}
-        return StatResult(take(table, thinning.stairs(table["recall"], table["precision"])), values)
+        values = {f"half_{name}": half[name][0] for name in _PRECISION_RECALL}
+        values["unsteady"] = unsteady(group, "The curve is faint")
+        shown = thinning.stairs(table["recall"], table["precision"])
+        return StatResult(take(table, shown), values, levels=SUPPORT_LEVELS)

@@ -39,8 +39,8 @@ def support(is_enough: Array) -> Array:
     return texts("enough" if enough else "few" for enough in is_enough)
 
 
-def unsteady(group: Group, subject: str) -> str | None:
-    """A footnote, if the start of a curve is left out."""
+def unsteady(group: Group, treatment: str) -> str | None:
+    """A footnote on what is done with the start of a curve, if too few rows are selected there."""
     if not first_steady(group)[0]:
         return None
-    return f"{subject} is left out where too few {group.study.spec.nouns.rows} are selected."
+    return f"{treatment} where too few {group.study.spec.nouns.rows} are selected."

@@ -105,6 +105,14 @@ class TestAHandfulOfRows:
     def test_so_do_lines_along_the_threshold(self, diagnostic):
         assert layers(one(self.DATA, diagnostic), "line")[0].x.max() == close(self.DATA.s.iloc[49])
 
+    def test_precision_and_recall_is_whole_but_faint_before_fifty_rows(self):
+        result = one(self.DATA, "precision_recall")
+        (whole, steady), hits = layers(result, "step"), self.DATA.y[:50].sum()
+        assert (whole.x.min(), panel(result).layers[1].style.alpha) == (0, 0.3)
+        assert (steady.x.iloc[0], steady.y.iloc[0]) == (close(hits / self.DATA.y.sum()), close(hits / 50, 0.03))
+        assert "The curve is faint where too few rows are selected." in result._item.figure.heading.footnote
+        assert list(result.table) == ["model", "threshold", "recall", "precision"]
+
     def test_with_rare_events_it_waits_for_twenty_of_them(self):
         found = RARE.sort_values("s", ascending=False).y.cumsum().to_numpy()
         assert layers(one(RARE, "lift"), "path")[-1].x.min() == close((np.argmax(found == 20) + 1) / len(RARE))
@@ -122,6 +130,29 @@ def test_the_lift_smears_strips_are_clear_of_each_other_and_of_the_line(data):
     result = one(data, {"smear": {"overlay": "lift"}}, models={"a": "s", "b": "t"})
     (others, events), (line,) = layers(result, "point"), layers(result, "line")
     assert others.y.max() < 0 < line.y.min() <= line.y.max() < events.y.min()
+
+
+@pytest.mark.parametrize(
+    ("diagnostic", "title"),
+    [
+        ({"roc": {"models": "b"}}, "ROC curve, for b"),
+        ("calibration", "Calibration curve, for a"),
+        ("weak_spots", "Where a is most wrong"),
+        ({"roc": {"models": "b", "title": "Challenger"}}, "Challenger"),
+        ("roc", "ROC curve"),
+    ],
+    ids=["chosen", "the other only ranks", "named already", "the user's title", "both"],
+)
+def test_a_figure_of_one_model_among_several_names_it(diagnostic, title):
+    data = loans().assign(points=lambda d: 600 + 50 * d.x)[["y", "s", "points", "region"]]
+    result = one(data, diagnostic, models={"a": "s", "b": "points"})
+    assert (result.title, result._item.figure.heading.title) == (title, title)
+
+
+def test_colours_that_a_built_in_sets_for_undefined_lines_get_no_note():
+    result = one(loans().assign(y=0), {"thresholds": {"at": 0.2}})
+    assert any("no events" in note for note in result.notes)
+    assert not any("scales.color" in note for note in result.notes)
 
 
 def test_few_events_are_not_faint():
