@@ -58,10 +58,13 @@ class Cropper:
     def fitted(self, marks: list[Mark]) -> list[Mark]:
         """The layers that do not stretch the axis, cut off where it ends."""
         fitting = [mark for mark in marks if mark.spec.fit]
-        if len(fitting) < len(marks):
-            windows = [(cell, self._in_view(reach(fitting, self.axis, cell))) for cell in self.grid.sharing(self.axis)]
-            marks = [mark if mark.spec.fit else self._cut(mark, windows)[0] for mark in marks]
-        return marks
+        if len(fitting) == len(marks):
+            return marks
+        windows = [(cell, self._in_view(reach(fitting, self.axis, cell))) for cell in self.grid.sharing(self.axis)]
+        for mark in marks:
+            if mark.spec.if_cut and any(self._outside(mark, *window, intervals_only=False) for window in windows):
+                self.footnotes.append(mark.spec.if_cut)
+        return [mark if mark.spec.fit else self._cut(mark, windows)[0] for mark in marks]
 
     def _showable(self, mark: Mark) -> Mark:
         """Blanks what a curved axis cannot show. Intervals and areas run to the edge instead."""

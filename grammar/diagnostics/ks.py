@@ -1,7 +1,7 @@
 """`ks`: how far apart the scores of events and non-events lie."""
 
 from ..stats.base import SCORE
-from ..stats.distributions import DistributionsStat
+from ..stats.distributions import AXIS_STOPS_SHORT, DistributionsStat
 from ..study.study import Study
 from .base import Diagnostic
 from .grouping import Recipe
@@ -19,14 +19,15 @@ class Ks(Diagnostic):
 
     def recipes(self, study: Study) -> list[Recipe]:
         stat, at = "distributions", {"x": "ks_score"}
+        curves = {"x": "score", "y": "share", "color": "outcome"}
         return [
             {
                 "title": "Separation (Kolmogorov-Smirnov)",
                 "caption": "{separation}",
-                "labels": {"x": SCORE.title, "y": DistributionsStat.columns["share"].title, "footnote": "{cropped}"},
+                "labels": {"x": SCORE.title, "y": DistributionsStat.columns["share"].title},
                 "scales": {"x": SPREAD},
                 "layers": [
-                    layer(stat, "step", {"x": "score", "y": "share", "color": "outcome"}, linewidth=0.7, fit=False),
+                    layer(stat, "step", curves, linewidth=0.7, fit=False, if_cut=AXIS_STOPS_SHORT),
                     layer(stat, "blank", {"x": "axis_from"}, y=0),
                     layer(stat, "blank", {"x": "axis_to"}, y=1),
                     layer(

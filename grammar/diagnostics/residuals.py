@@ -40,6 +40,7 @@ class Residuals(Diagnostic, BandOptions, PointOptions):
             self.shade(colors.SMOOTH, study),
         )
         along = {"x": "score_mean"}
+        cloud = layer(points, "point", {"x": "score", "y": "residual"}, size=0.5, alpha=0.25)
         return {
             "guide": "Points above zero were predicted too low. The line should stay near zero; the bands' "
             "height is the usual error.",
@@ -48,11 +49,10 @@ class Residuals(Diagnostic, BandOptions, PointOptions):
             "table": bands,
             "labels": {
                 "subtitle": "Line: the mean error. Bands: the middle 50% and 80% of errors",
-                "footnote": "{cropped}",
                 "y": ResidualPointsStat.columns["residual"].title,
             },
             "layers": [
-                layer(points, "point", {"x": "score", "y": "residual"}, size=0.5, alpha=0.25, fit=False),
+                cloud | {"fit": False, "if_cut": "The very largest errors lie beyond the panel."},
                 layer(points, "blank", {"x": "score"}),
                 *(layer(points, "blank", {"y": end}) for end in ("view_from", "view_to")),
                 layer(bands, "ribbon", along | {"ymin": "q10", "ymax": "q90"}, fill=shade, alpha=0.2),

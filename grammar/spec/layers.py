@@ -18,7 +18,7 @@ _INSTEAD = {
     "smooth": "Use the stat `smooth` with `line`. ",
     "density": "Use the stat `density` with `line` or `area`. ",
 }
-_ANY_GEOM = ("stat", "geom", "aes", "keep", "fit", "position")
+_ANY_GEOM = ("stat", "geom", "aes", "keep", "fit", "if_cut", "position")
 
 
 class FieldRef(CutOptions):
@@ -122,6 +122,7 @@ class LayerSpec(Options):
     hjust: float = Field(default=0.5, ge=0, le=1, description="For `text`: 0 starts at x, 1 ends there.")
     vjust: float = Field(default=0.5, ge=0, le=1, description="For `text`: 0 stands on y, 1 hangs from it.")
     fit: bool = Field(default=True, description="If false, the layer is cut off where the other layers end.")
+    if_cut: Label | None = Field(default=None, description="A footnote, shown only if `fit: false` cuts some off.")
     repel: bool = Field(default=False, description="For `text`: move each label beside its point, clear of all else.")
 
     @model_validator(mode="after")
@@ -130,6 +131,8 @@ class LayerSpec(Options):
             self.aes.setdefault("color", self.aes.pop("colour"))
         if self.stat is None and (self.aes or self.keep or self.geom == "table"):
             raise ValueError("a layer with `aes`, `keep` or `geom: table` needs a `stat` to take its columns from.")
+        if self.if_cut and self.fit:
+            raise ValueError("`if_cut` is a footnote for a layer that may be cut off. Add `fit: false`, or remove it.")
         self._refuse_unused_aesthetics()
         self._refuse_unused_options()
         if self.stat and self.stat.broken_by and self.geom in JOINED:

@@ -11,6 +11,8 @@ from .base import SCORE, Col, Stat, StatResult
 from .curves import selection
 from .phrases import events_noun, no_separation, or_beyond
 
+AXIS_STOPS_SHORT = "The axis stops short of the very highest scores."
+
 
 class DistributionsStat(Stat):
     """The cumulative distribution of the score, for events and for non-events."""
@@ -64,7 +66,7 @@ class DistributionsStat(Stat):
         bulk = max(key[widest], *(curve["score"][np.argmax(curve["share"] >= 0.9)] for curve in curves))
         crop = 0 < bulk - low < (high - low) / 4
         values |= {"axis_from": low, "axis_to": low + 1.5 * (bulk - low) if crop else high}
-        values["cropped"] = "The axis stops short of the very highest scores." if crop else None
+        values["cropped"] = AXIS_STOPS_SHORT if crop else None
         return StatResult(table, values, colors=colors.of_outcome(target.label, target.others))
 
 

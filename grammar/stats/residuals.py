@@ -132,7 +132,6 @@ class ResidualPointsStat(Stat, PointOptions):
     values = {
         "view_from": Col("The lowest error, or if a few would flatten the rest, the lowest but for those", "outcome"),
         "view_to": Col("The highest, likewise", "outcome"),
-        "cropped": Col("A footnote, if those leave some out", "text"),
     }
 
     def compute(self, group: Group) -> StatResult:
@@ -147,8 +146,8 @@ class ResidualPointsStat(Stat, PointOptions):
 def _view(residuals: Array) -> dict[str, object]:
     low, high = np.quantile(residuals, [_FAR, 1 - _FAR])
     if len(residuals) * _FAR >= 1 and 0 < 2 * (high - low) < np.ptp(residuals):
-        return {"view_from": low, "view_to": high, "cropped": "The very largest errors lie beyond the panel."}
-    return {"view_from": residuals.min(), "view_to": residuals.max(), "cropped": None}
+        return {"view_from": low, "view_to": high}
+    return {"view_from": residuals.min(), "view_to": residuals.max()}
 
 
 class ResidualMeansStat(Stat, BandOptions):

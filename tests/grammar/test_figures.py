@@ -182,6 +182,20 @@ class TestCropping:
         assert ends["a"] == close(D.s.max())
         assert ends["b"] < np.exp(4 * D.x).max() / 10
 
+    @pytest.mark.parametrize(
+        ("options", "models"),
+        [({}, {"a": "skewed", "b": "s"}), ({"scales": {"x": {"limits": [0, 1]}}}, {"a": "skewed"})],
+        ids=["beside a wider score", "within limits"],
+    )
+    def test_ks_does_not_say_so_where_all_is_in_view(self, options, models):
+        data = D.assign(skewed=0.5 * np.exp(4 * (D.x - D.x.max())))
+        assert "stops short" in one("ks", data, score="skewed")._item.figure.heading.footnote
+        assert "stops short" not in one({"ks": options}, data, models=models)._item.figure.heading.footnote
+
+    def test_a_footnote_for_a_cut_needs_a_layer_that_can_be_cut(self):
+        plot = {"layers": [{"stat": "roc", "geom": "line", "aes": {"x": "fpr", "y": "tpr"}, "if_cut": "Cut."}]}
+        assert "Add `fit: false`" in refusal(D, {"plot": plot})
+
     def test_a_line_that_does_not_fit_ends_where_it_crosses_the_edge(self):
         # Acting on all gains 0.5 - 0.5 t / (1 - t), which is 0 at t = 0.5, and the model never does worse than 0.
         result = one({"decision_curve": {"max_threshold": 0.9}}, {"y": [0, 1] * 5, "s": [0.0, 1.0] * 5})
