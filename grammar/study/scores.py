@@ -120,7 +120,7 @@ class Scores:
         labels = scorer.classes
         if labels is None:
             trial = self.engine.frame(query + " LIMIT 2")
-            width = scorer.call(trial, self.inputs(entry)).shape[1] if len(trial) else 1
+            width = self._tried(scorer, trial, self.inputs(entry)).shape[1] if len(trial) else 1
             if width > 1 and scorer.is_regressor and not entry.options.classes:
                 raise scorer.fault(
                     f"gives {width} numbers for each row, and they are not the chances of classes. Pass a function "
@@ -133,6 +133,17 @@ class Scores:
                 f"`classes` has {given} labels, but the model has {len(labels)} outputs.", *entry.at, "classes"
             )
         return entry.options.classes or labels
+
+    @staticmethod
+    def _tried(scorer: Scorer, trial: "pd.DataFrame", inputs: tuple[Field, ...]) -> Array:
+        """The outputs for two rows. Swapping the rows must swap them: a model never sees the table's own index."""
+        outputs = scorer.call(trial, inputs)
+        if not np.allclose(outputs[0], outputs[-1]) and np.array_equal(outputs, scorer.call(trial[::-1], inputs)):
+            raise scorer.fault(
+                "scores rows by their place, and not by their values. It is handed rows in batches, each numbered "
+                "from 0, so it cannot look them up by the index. Pass scores that are already made as `score`."
+            )
+        return outputs
 
     def inputs(self, entry: Entry) -> tuple[Field, ...]:
         return tuple(self.fields[name] for name in entry.features)

@@ -40,6 +40,10 @@ def is_array(value: Any) -> bool:
     return has_rows and getattr(value, "ndim", 1) > 0 and not isinstance(value, str)
 
 
+def is_one_column(table: Any) -> bool:
+    return _has(table, "shape") and tuple(table.shape)[1:] == (1,)
+
+
 def as_table(data: Any, names: Sequence[str] | None = None) -> Any:
     """A matrix or a dict of arrays as a DataFrame; any other table as it is. `names` are for a matrix's columns."""
     if isinstance(data, Mapping):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import AlignedColumns, as_table, is_array, is_table
+from .arrays import AlignedColumns, as_table, is_array, is_one_column, is_table
 from .grammar import limits, registry
 from .grammar.common.names import numbered_if_taken
 from .grammar.common.spelling import canonical
@@ -80,10 +80,6 @@ def _plugins_columns() -> set[str]:
 
 def _is_in_memory(value: Any) -> bool:
     return not isinstance(value, str | os.PathLike | Mapping | None) and (is_table(value) or is_array(value))
-
-
-def _is_one_column(table: Any) -> bool:
-    return tuple(getattr(table, "shape", ()))[1:] == (1,)
 
 
 def _path_in(spec: Options) -> Any:
@@ -171,7 +167,7 @@ class _Taker:
     def scores(self, options: Options, name: str, has_model: bool) -> None:
         """`options` are a model's, and `name` is for its column."""
         score: Any = options.get("score")
-        if is_array(score) and is_table(score) and not _is_one_column(score):
+        if is_array(score) and is_table(score) and not is_one_column(score):
             score = self._by_class(score, options.get("classes") if has_model else options.pop("classes", None), name)
         if isinstance(score, Mapping):
             options["score"] = {
@@ -187,7 +183,8 @@ class _Taker:
 
         frame = matrix.to_pandas() if hasattr(matrix, "to_pandas") else pd.DataFrame(matrix)
         # Only the user's own index has to be the other columns'.
-        columns = [own if frame is matrix else own.to_numpy() for _, own in frame.items()]
+        has_index = isinstance(matrix, pd.DataFrame)
+        columns = [own if has_index else own.to_numpy() for _, own in frame.items()]
         if classes is None and not isinstance(frame.columns, pd.RangeIndex):
             classes = self._if_labels(list(frame.columns))
         elif classes is None:

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from .api import from_mapping, known_engine
-from .arrays import AlignedColumns, is_array, is_table
+from .arrays import AlignedColumns, is_array, is_one_column, is_table
 from .grammar.common.names import numbered_if_taken
 from .grammar.diagnostics.base import Diagnostic
 from .grammar.engines.engine import EngineName
 from .grammar.errors import SpecError, quoted
 from .grammar.read.sourcing import Inputs
+from .grammar.spec.options import number_at
 from .grammar.spec.root import Spec
 from .objects import is_model
 from .report import Report, Result
@@ -64,6 +65,7 @@ def one_liner(diagnostic: type[Diagnostic]) -> Callable[..., Result | Report]:
         for other in named.keys() & _OTHERS_NAMES.keys() - set(diagnostic.key_names()):
             raise SpecError(f"here {quoted(other)} is called {quoted(_OTHERS_NAMES[other])}.")
         data = _place_positionals([data, *values], named)
+        _refuse_predicted_labels(named.get("outcome"), named.get("score"), diagnostic)
         model = named.pop("model", None)
         inputs = Inputs(Path(), data, model, allow_code, known_engine(engine))
         spec = _spec_of_one(diagnostic, named, model, data)
@@ -90,7 +92,8 @@ def _place_positionals(given: list[Any], named: dict[str, Any]) -> Any:
     first, *columns = [value for value in given if not is_model(value)] or [None]
     has_model = any(named.get(key) is not None for key in ("model", "models"))
     roles = ["outcome", "score"]
-    if _is_a_column(first, has_model):
+    lacks_both = not has_model and named.get("outcome") is None and named.get("score") is None
+    if _is_a_column(first, has_model) or (lacks_both and len(columns) == 1 and is_one_column(first)):
         first, columns = None, [first, *columns]
         if len(columns) == 1 and not has_model and named.get("score") is None:
             roles = ["score"]
@@ -127,6 +130,20 @@ def _refuse_swapped(outcome: Any, score: Any) -> None:
         raise SpecError(
             "the outcome comes first and the score second, but here the second is only 0 or 1 and the first is not. "
             "Swap them; or, if that is meant, pass them as `outcome=` and `score=`."
+        )
+
+
+def _refuse_predicted_labels(outcome: Any, score: Any, diagnostic: type[Diagnostic]) -> None:
+    """scikit-learn's `confusion_matrix` takes what `predict` gives. Labels of 0 and 1 do serve as scores."""
+    if not all(is_array(column) and not is_table(column) for column in (outcome, score)):
+        return
+    actual, predicted = (np.asarray(column)[:1000].tolist() for column in (outcome, score))
+    are_text = all(isinstance(label, str) and number_at(label) is None for label in predicted)
+    are_classes = diagnostic.name == "confusion" and all(isinstance(label, int) for label in [*actual, *predicted])
+    if (are_text or (are_classes and len(set(actual)) > 2)) and set(map(str, actual)) & set(map(str, predicted)):
+        raise SpecError(
+            "the score holds predicted labels, and it must hold numbers, such as chances. Pass what `predict_proba` "
+            "gives, or the fitted model with the table of its inputs."
         )
 
 

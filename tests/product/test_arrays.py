@@ -107,6 +107,15 @@ def test_a_series_never_stands_for_another_column_of_its_name():
     assert (auc(both, model="s"), auc(both, model="s_2")) == (roc_auc_score(Y, D.s), roc_auc_score(Y, D.t))
 
 
+def test_an_outcome_in_a_table_of_its_own():
+    assert auc(mg.roc(Y.to_frame(), D.s)) == roc_auc_score(Y, D.s)
+
+
+def test_confusion_of_predicted_classes_asks_for_their_chances():
+    with pytest.raises(mg.SpecError, match="Pass what `predict_proba` gives"):
+        mg.confusion(D.k, D.k[::-1].to_numpy())
+
+
 def test_missing_values_are_left_out():
     masked = np.ma.masked_array(D.s.to_numpy(), mask=D.x > 1)
     for score in (masked, [None if gone else s for s, gone in zip(D.s, D.x > 1, strict=True)]):
@@ -129,6 +138,14 @@ class TestScoresOfClasses:
         turned, names = self.CHANCES[:, ::-1], self.MODEL.classes_[::-1]
         for report in (mg.roc(D.region, turned, classes=names), mg.roc(D.region, pd.DataFrame(turned, D.index, names))):
             assert auc(report.get("roc", event="east")) == roc_auc_score(D.region == "east", self.CHANCES[:, 0])
+
+    @pytest.mark.parametrize("labels", [None, ["no", "yes"]], ids=["numbered", "named"])
+    def test_a_table_of_them_must_have_the_outcomes_index(self, labels):
+        chances = pd.DataFrame(NAMED.predict_proba(X), index=X.index, columns=labels)
+        outcome = Y.map(dict(enumerate(chances.columns)))
+        assert auc(mg.roc(outcome, chances, positive=chances.columns[1])) == roc_auc_score(Y, chances.iloc[:, 1])
+        with pytest.raises(mg.SpecError, match="has another index than `outcome`"):
+            mg.roc(outcome, chances.sort_index(), positive=chances.columns[1])
 
     def test_the_scores_of_two_models_are_not_taken_for_classes(self):
         for scores in (D[["s", "t"]], D[["s", "t"]].to_numpy()):
@@ -163,6 +180,10 @@ class TestFittedModels:
     def test_a_function_is_handed_the_table_alone(self):
         result = mg.roc(X, Y, model=lambda rows: rows.to_numpy(dtype=float).sum(axis=1), facet=D.k)
         assert auc(result, k="1") == roc_auc_score(Y[D.k == 1], (D.x + D.z)[D.k == 1])
+
+    def test_a_function_that_looks_scores_up_by_the_index_is_refused(self):
+        with pytest.raises(mg.SpecError, match="scores rows by their place"):
+            mg.roc(X, Y, lambda rows: D.s.loc[rows.index])
 
     def test_marginal(self):
         expected = table(D, {"marginal": {"features": "z"}}, model=ON_ARRAYS, models={"m": {"features": ["x", "z"]}})
@@ -223,6 +244,7 @@ class TestOtherTables:
         ((X, D[["y", "k"]], D.s), {}, "`outcome` takes one column of values; found 2 columns"),
         ((sparse.csr_array(X.values), Y, NAMED), {}, "a sparse matrix"),
         ((D.s, Y), {}, "the outcome comes first"),
+        ((D.region, D.region[::-1].to_numpy()), {}, "the score holds predicted labels"),
         ((Y, NAMED), {}, "a fitted model needs the table of its inputs"),
         ((D, "y", "s", "w"), {}, "only the table, the outcome and the score go by position"),
         ((Y, D.s), {"score": D.t}, "`score` is given twice"),
