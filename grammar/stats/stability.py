@@ -20,6 +20,7 @@ from ..study.cuts import MISSING, OTHER, Segments, cut, present
 from ..study.group import Group, per_group
 from ..study.study import Study
 from ..study.tally import Tally, collapse
+from . import matching
 from .base import SHARE, Col, Stat, StatResult, Undefined, noting_differences
 
 _EMPTY = 1e-4
@@ -89,7 +90,7 @@ def _bins(field: DataField, base: Tally, populations: dict[str, Population], opt
     if "max_levels" not in field.options.model_fields_set:
         way["max_levels"] = min(max(2 * options.groups, _FEW_VALUES), limits.LEVELS)
     is_score, known = not field.native, present(base)
-    has_few = field.kind == "number" and len(known) <= _FEW_VALUES and "groups" not in options.model_fields_set
+    has_few = _has_few(field, known, options)
     if is_score and options.edges:
         base = _all_together(populations)
         way["edges"] = options.edges
@@ -114,6 +115,29 @@ def _all_together(populations: dict[str, Population]) -> Tally:
     return Tally(*collapse(np.concatenate([values for values, _ in populations.values()]), sums | {"ws": sums["w"]}))
 
 
+def _on_the_bases_values(
+    field: DataField, base: Tally, populations: dict[str, Population], options: ShiftOptions, notes: list[str]
+) -> dict[str, Population]:
+    """A value that many rows share would take them all into another bin if it changed ever so little."""
+    known = present(base)
+    stored_alike = {
+        name: (matching.without_rounding_errors(values, known), sums) for name, (values, sums) in populations.items()
+    }
+    may_be_grades = not field.native and not options.edges and _has_few(field, known, options)
+    if not may_be_grades or len(everyone := _all_together(stored_alike)) > _FEW_VALUES:
+        return stored_alike
+    graded = {
+        name: (matching.as_the_same_grades(values, known.key), sums) for name, (values, sums) in stored_alike.items()
+    }
+    if len(_all_together(graded)) < len(everyone):
+        notes.append("A score that has taken the place of a nearby one of the base's is counted as that one.")
+    return graded
+
+
+def _has_few(field: DataField, known: Tally, options: ShiftOptions) -> bool:
+    return field.kind == "number" and len(known) <= _FEW_VALUES and "groups" not in options.model_fields_set
+
+
 def _shift(field: DataField, populations: dict[str, Population], options: ShiftOptions, notes: list[str]) -> Shift:
     (base_name, (keys, sums)), *others = populations.items()
     if options.reference and not len(keys):
@@ -121,6 +145,8 @@ def _shift(field: DataField, populations: dict[str, Population], options: ShiftO
     if not len(keys) or not others:
         raise Undefined("There is only one population here, so there is no stability index.")
     base = Tally(*collapse(keys, sums | {"ws": sums["w"]}))
+    if field.kind == "number":
+        populations = _on_the_bases_values(field, base, populations, options, notes)
     segments = _bins(field, base, populations, options)
     notes += segments.notes
     bins, shares = [*segments.labels, OTHER, MISSING], {}

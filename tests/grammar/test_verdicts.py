@@ -113,6 +113,38 @@ class TestStability:
         expected = (0.0001 - 0.06) * np.log(0.0001 / 0.06) + (0.07 - 0.01) * np.log(0.07 / 0.01)
         assert [found["psi"], found["psi_grade"]] == close([expected, expected])
 
+    RATED = np.repeat([0.001, 0.004, 0.02, 0.07, 0.2], [100, 300, 400, 150, 50])
+    FLOORED = np.maximum(np.linspace(0, 0.001, 1000), 0.0003)
+
+    @pytest.mark.parametrize("scores", [RATED, FLOORED], ids=["grades", "a floor"])
+    @pytest.mark.parametrize("stored", [np.float32, lambda s: 1 - (1 - s)], ids=["float32", "arithmetic"])
+    def test_how_a_number_was_stored_is_no_drift(self, scores, stored):
+        then, now = (pd.DataFrame({"s": own, "x": own}) for own in (scores, stored(scores)))
+        for one, other in [(now, then), (then, now)]:
+            found = metrics(build(one, {"stability": {"reference": other, "features": "x"}}, outcome=None))
+            assert [found["psi"], found["psi_x"]] == pytest.approx([0, 0], abs=1e-3)
+
+    def test_grades_whose_scores_were_estimated_again_are_the_same_grades(self):
+        now = 1.1 * np.repeat([0.001, 0.004, 0.02, 0.07, 0.2], [100, 200, 500, 150, 50])
+        report = build({"s": now}, {"stability": {"reference": pd.DataFrame({"s": self.RATED})}}, outcome=None)
+        assert metrics(report)["psi"] == close(0.1 * np.log(3 / 2) + 0.1 * np.log(5 / 4))
+        assert "taken the place of a nearby one" in " ".join(report["stability"].notes)
+
+    @pytest.mark.parametrize(
+        ("now", "moved", "left"),
+        [(np.where(RATED == 0.2, 0.5, RATED), 0.05, 0.0001), (np.r_[RATED[:-25], [0.21] * 25], 0.025, 0.025)],
+        ids=["far from the old one", "beside the old one"],
+    )
+    def test_a_new_grade_has_a_bin_of_its_own(self, now, moved, left):
+        report = build({"s": now}, {"stability": {"reference": pd.DataFrame({"s": self.RATED})}}, outcome=None)
+        expected = (left - 0.05) * np.log(left / 0.05) + (moved - 0.0001) * np.log(moved / 0.0001)
+        assert metrics(report)["psi"] == close(expected)
+
+    def test_long_codes_are_not_taken_for_rounding_errors(self):
+        then = pd.DataFrame({"s": self.RATED, "code": [20240101, 20240102] * 500})
+        stability = {"stability": {"reference": then, "features": "code"}}
+        assert metrics(build(then.assign(code=then.code + 2), stability, outcome=None))["psi_code"] > 10
+
     def test_a_slice_that_the_reference_lacks_says_so(self, tmp_path):
         loans().query("region != 'east'").to_csv(tmp_path / "before.csv", index=False)
         report = build(loans(), {"stability": {"reference": tmp_path / "before.csv"}}, slices="region")
