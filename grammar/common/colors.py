@@ -49,11 +49,15 @@ class Palette:
         return self.series[place] if self.own and place is not None else usual
 
     def distinct(self, count: int) -> list[str]:
-        """The first so many, or for more levels than that, colours round the wheel."""
+        """The first so many, or for more levels than that, the theme's and then colours round the wheel."""
         if count <= len(self.series):
             return self.series[:count]
         wheel = (colorsys.hls_to_rgb(index / count, 0.35 + 0.2 * (index % 2), 0.7) for index in range(count))
-        return [_as_hex(round(part * 255) for part in rgb) for rgb in wheel]
+        others = [_as_hex(round(part * 255) for part in rgb) for rgb in wheel]
+        for own in self.own:
+            distances = [math.dist(_parts(own), _parts(other)) for other in others]
+            del others[distances.index(min(distances))]
+        return [*self.own, *others]
 
     def ordered(self, count: int) -> list[str]:
         """For levels that have an order: the theme's own if they are enough, and else a ramp."""

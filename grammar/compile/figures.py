@@ -69,7 +69,9 @@ def build_figure(
     if not drafts:
         return None
     footnotes = _footnotes([draft for row in drafts for draft in row])
-    lines = [caption if look.captions == "inside" else "", " ".join(filter(None, [*footnotes, heading.footnote]))]
+    is_unwanted = plot.grid[0][0].spec.labels.footnote == ""
+    footnote = "" if is_unwanted else " ".join(filter(None, [*footnotes, heading.footnote]))
+    lines = [caption if look.captions == "inside" else "", footnote]
     attempt = _best(_attempts(drafts, replace(heading, footnote="\n".join(filter(None, lines))), look))
     _refuse_impossible_size(attempt, look)
     frames.notes += attempt.losses

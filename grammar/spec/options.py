@@ -45,6 +45,8 @@ class Options(BaseModel):
     """The key that a bare value stands for."""
     synonyms: ClassVar[dict[str, str]] = {"colour": "color"}
     """Other spellings of keys."""
+    mistaken: ClassVar[dict[str, str]] = {}
+    """For a key that people expect here, what to write; the nearest spelling would mislead."""
 
     @model_validator(mode="wrap")
     @classmethod
@@ -68,7 +70,10 @@ class Options(BaseModel):
     @classmethod
     def _reword(cls, error: ErrorDetails) -> InitErrorDetails:
         kind = "unknown_key" if error["type"] in ("extra_forbidden", "unknown_key") else "spec"
-        worded = PydanticCustomError(kind, "{text}", {"text": _message(error, cls.key_names())})
+        text = _message(error, cls.key_names())
+        if error["type"] == "extra_forbidden" and (key := str(error["loc"][-1])) in cls.mistaken:
+            text = f"unknown key {quoted(key)}. Write `{cls.mistaken[key]}`."
+        worded = PydanticCustomError(kind, "{text}", {"text": text})
         return {"type": worded, "loc": error["loc"], "input": error["input"]}
 
     def __hash__(self) -> int:

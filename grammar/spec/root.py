@@ -170,6 +170,7 @@ class Nouns(Options):
 class Spec(ModelOptions):
     """A modelgram spec."""
 
+    mistaken = {key: f"theme: {{{key}: ...}}" for key in ("size", "font", "dpi", "palette", "legend")}
     version: int = Field(default=FORMAT_VERSION, description="The version of the spec's format.")
     extends: Many[str] = Field(default=[], description="Files whose keys this spec takes, wherever it is silent.")
     name: Label | None = Field(default=None, description="The report's folder; by default, the spec's file name.")

@@ -136,7 +136,9 @@ class Labels(Options):
 
     synonyms = {"colour": "color", "fill": "color"}
     subtitle: Template | None = Field(default=None, description="Under the title.")
-    footnote: Template | None = Field(default=None, description="Under the panel.")
+    footnote: Template | None = Field(
+        default=None, description='Under the panel. `""` also drops those on the axes, the intervals and the event.'
+    )
     x: Template | None = Field(default=None, description="The horizontal axis's title.")
     y: Template | None = Field(default=None, description="The vertical axis's title.")
     color: Template | None = Field(default=None, description="The legend's title.")

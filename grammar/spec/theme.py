@@ -44,6 +44,7 @@ class ThemeSpec(Options):
     """One of ggplot2's themes, and what is changed in it."""
 
     shorthand = "base"
+    mistaken = dict.fromkeys(["font_size", "fontsize", "text_size"], "base_size")
     base: BaseTheme = Field(default="grey", description="ggplot2's theme of that name.")
     font: Label | None = Field(
         default=None, description="The family of an installed font. By default Arimo, which comes with modelgram."

@@ -8,6 +8,7 @@ from PIL import Image
 from support import build, loans, panel, refusal
 
 from modelgram.backends import Job, render
+from modelgram.grammar.common.colors import Palette
 
 D = loans()
 TWO = {"models": {"a": "s", "b": "t"}}
@@ -62,6 +63,10 @@ class TestPalette:
     def test_further_levels_get_colours_unlike_its_own(self):
         assert panel(one({"roc": {"color": "region"}}, **self.THEME)).legends[0].values == (NAVY, ORANGE, "#009E73")
 
+    def test_it_still_comes_first_among_very_many_levels(self):
+        shades = Palette((NAVY, ORANGE)).distinct(12)
+        assert (shades[:2], len(set(shades))) == ([NAVY, ORANGE], 12)
+
     def test_a_colour_that_is_given_stays(self):
         result = one({"ks": {"scales": {"color": {"values": {"1": "darkred"}}}}}, **self.THEME)
         assert "#8B0000" in panel(result).legends[0].values
@@ -70,6 +75,16 @@ class TestPalette:
 def test_captions_inside():
     inside, outside = (one("roc", theme={"captions": where}) for where in ("inside", "outside"))
     assert inside._item.figure.heading.footnote == f"{inside.caption}\n{outside._item.figure.heading.footnote}"
+
+
+def test_a_blank_footnote_leaves_none_at_all():
+    assert "95% intervals" in one("decile")._item.figure.heading.footnote
+    assert one({"decile": {"labels": {"footnote": ""}}})._item.figure.heading.footnote == ""
+
+
+def test_keys_that_people_expect_are_pointed_to_their_places():
+    assert "unknown key `font_size`. Write `base_size`." in refusal(D, "roc", theme={"font_size": 9})
+    assert "unknown key `size`. Write `theme: {size: ...}`." in refusal(D, "roc", size=3.5)
 
 
 def test_no_legend():
