@@ -9,6 +9,7 @@ from ..results import Estimate
 from ..stats.base import Col
 from ..stats.metrics import METRIC_VALUES, estimate, metric_col, metric_value
 from ..stats.phrases import or_beyond, share_noun
+from ..stats.weak_spots import STARRED
 from ..study import clusters
 from ..study.group import Group, per_group
 
@@ -38,6 +39,7 @@ _WORDS = {
     "independence": "What the intervals assume",
 }
 NEUTRAL_WORDS = {
+    "starred": STARRED,
     "score_name": "Score",
     "beyond": "this or likelier",
     "or_beyond": "or likelier",

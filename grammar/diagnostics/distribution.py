@@ -36,6 +36,7 @@ class Distribution(Diagnostic, DensityOptions):
                 "title": "Distribution of the score",
                 "caption": "The median score is {median}. The middle half of the scores run from "
                 "{lower_quartile} to {upper_quartile}.",
+                "labels": {"footnote": "{left_out}"},
                 "layers": layers,
                 "scales": {"x": SPREAD},
                 **facet,

@@ -11,6 +11,9 @@ from .base import Diagnostic
 from .grouping import Recipe
 from .parts import BY_MODEL, DIAGONAL, SPREAD, facet_by_model, layer, overall_means, rows_of_segments
 
+_INCHES_FOR_POINTS = 5
+"""In a narrower figure, their labels tangle."""
+
 
 class Segment(Diagnostic, SegmentOptions):
     """Mean outcome against mean score for each segment of a field, which need not be an input of the model."""
@@ -21,10 +24,21 @@ class Segment(Diagnostic, SegmentOptions):
         "Each point is one segment. Where its interval misses the prediction, the model is off for that kind of row."
     )
     by: Many[DataColumn] = Field(min_length=1, description="The fields; each gets a figure.")
-    layout: Literal["points", "rows"] = Field(default="points", description="`rows` draws a row for each segment.")
+    layout: Literal["points", "rows"] | None = Field(
+        default=None,
+        description="`rows` draws a row for each segment. By default `points`, unless the figure is too narrow.",
+    )
 
     def recipes(self, study: Study) -> list[Recipe]:
         return [self._recipe(study, field) for field in self.by]
+
+    def _is_in_rows(self, study: Study) -> bool:
+        if self.layout:
+            return self.layout == "rows"
+        # Rows need a height that is free to grow, and the user's own layers and scales are meant for the points.
+        size = self.look(study.spec.theme).size
+        is_narrow = size is not None and len(size) == 1 and size[0] < _INCHES_FOR_POINTS
+        return is_narrow and not self.model_fields_set & {"layers", "scales"}
 
     def _recipe(self, study: Study, field: str) -> Recipe:
         stat = self.stat(SegmentsStat, by=field)
@@ -40,10 +54,10 @@ class Segment(Diagnostic, SegmentOptions):
         if self.remove_bias:
             recipe["caption"] = "{clearest}With the overall bias removed, {agreement}{luck}."
             subtitle += " before the bias was removed"
-        if self.layout == "rows" and self.facet and not study.fields[field].key.text:
+        if self._is_in_rows(study) and self.facet and not study.fields[field].key.text:
             # Each group may cut a number at places of its own.
             recipe["facet"] = recipe.get("facet", {}) | {"scales": "free_levels"}
-        if self.layout == "rows":
+        if self._is_in_rows(study):
             return recipe | {
                 "labels": {"subtitle": subtitle, "x": "{Measure}"},
                 "layers": rows_of_segments(stat, "segment", self, study),

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..common.tables import Array
 from ..figure import Transform, forward
+from ..study.group import Group
 
 TENTHS = np.append(np.arange(0.05, 0.9, 0.1), 0.97)
 """The quantiles that stand for many values. The last is about where the mean of a skewed top tenth lies."""
@@ -15,6 +16,16 @@ _CROWDED = 0.22
 """A few points crowd if their bulk fits into this share of an axis."""
 _CROWDED_ROWS = 0.05
 """Rows reach much further than the means of groups do, and are still easy to read in less."""
+_TAIL_SHARE, _TAIL_FACTOR = 0.01, 1000
+
+
+def past_the_tiny_scores(group: Group, least: float) -> float:
+    """Where a curve should start: at `least`, unless that is far under the first percentile, which then stands in.
+
+    A logistic model gives rows with extreme inputs such scores as 1e-80, and they would take up most of a log axis.
+    """
+    percentile = float(group.rising.quantiles(np.array([_TAIL_SHARE]))[0])
+    return percentile if 0 <= least < percentile / _TAIL_FACTOR else least
 
 
 def spreading(typical: Array, drawn: Array, curves: Iterable[Transform], are_rows: bool) -> Transform:

@@ -6,12 +6,13 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from ..common.tables import Array, table_of
+from ..common.words import show
 from ..spec.options import Options
 from ..study.group import Group
 from ..study.moments import kish
 from ..study.tally import Tally
 from .base import ROWS, SCORE, Col, Stat, StatResult, Undefined
-from .crowding import TENTHS, spreading
+from .crowding import TENTHS, past_the_tiny_scores, spreading
 
 _GRID = 512
 _TAIL = 3
@@ -72,6 +73,7 @@ class DensityStat(Stat, DensityOptions):
         "lower_quartile": Col("The lower quartile", "score"),
         "upper_quartile": Col("The upper quartile", "score"),
         "bandwidth": Col("The kernel's standard deviation"),
+        "left_out": Col("A footnote, if there are scores under `start`", "text"),
     }
     range: tuple[float, float] | None = Field(
         default=None, description="Where the curve starts, ends and is reflected, if that is beyond the scores."
@@ -79,6 +81,11 @@ class DensityStat(Stat, DensityOptions):
     log: Literal["auto"] | bool = Field(
         default=False,
         description="The density of the score's logarithm, as a log axis needs; with `auto`, if the scores crowd.",
+    )
+    start: float | None = Field(
+        default=None,
+        gt=0,
+        description="Leave out the scores under this. `log: auto` sets it where a few tiny ones would fill the axis.",
     )
 
     @model_validator(mode="after")
@@ -96,8 +103,13 @@ class DensityStat(Stat, DensityOptions):
         if self.log != "auto":
             return self
         typical = np.concatenate([[], *(whole.rising.quantiles(TENTHS) for whole in wholes)])
-        ends = np.concatenate([self.range or [], *(whole.rising.key[[0, -1]] for whole in wholes)])
-        return self.model_copy(update={"log": spreading(typical, ends, ["log10"], are_rows=True) == "log10"})
+        lowest = [whole.rising.key[0] for whole in wholes]
+        starts = [past_the_tiny_scores(whole, least) for whole, least in zip(wholes, lowest, strict=True)]
+        ends = np.array([*(self.range or []), *starts, *(whole.rising.key[-1] for whole in wholes)])
+        if spreading(typical, ends, ["log10"], are_rows=True) != "log10":
+            return self.model_copy(update={"log": False})
+        start = float(min(starts)) if min(starts) > min(lowest) else None
+        return self.model_copy(update={"log": True, "start": self.start or start})
 
     def on_shared_bins(self, wholes: list[Group]) -> Self:
         ends = [self._ends(whole, self._bandwidth(whole)) for whole in wholes if not self._why_undefined(whole)]
@@ -107,6 +119,8 @@ class DensityStat(Stat, DensityOptions):
 
     def _places(self, scores: Array) -> Array:
         """Where scores lie on the scale that is smoothed."""
+        if self.start:
+            scores = np.maximum(scores, self.start, dtype=float)
         return np.log10(scores) if self.log else scores
 
     def _scores(self, places: Array) -> Array:
@@ -115,7 +129,9 @@ class DensityStat(Stat, DensityOptions):
     def _why_undefined(self, group: Group) -> str | None:
         if len(group.ranking) < 2:
             return "Every row has the same score, so there is no density."
-        if self.log and group.rising.key[0] <= 0:
+        if self.start and group.rising.key[-1] <= self.start:
+            return "No score is above where the density starts."
+        if self.log and not self.start and group.rising.key[0] <= 0:
             return "Some scores are 0 or less, so there is no density on a log scale."
         return None
 
@@ -136,6 +152,8 @@ class DensityStat(Stat, DensityOptions):
         start, stop = least - _TAIL * bandwidth, most + _TAIL * bandwidth
         if least >= 0 and not self.log:
             start = max(start, 0)
+        if self.start:
+            start = max(start, float(self._places(np.array(self.start))))
         if group.model.calibrated and group.outcome.ceiling:
             stop = min(stop, float(self._places(np.array(group.outcome.ceiling))))
         return start, stop
@@ -152,19 +170,26 @@ class DensityStat(Stat, DensityOptions):
             notes.append("Most scores crowd into a small part of their range, so the density is smoothed more there.")
         density = _smoothed(self._binned(group.rising, grid), bandwidth / step) / step
         lower, median, upper = quartiles(group)
-        values = {"median": median, "lower_quartile": lower, "upper_quartile": upper, "bandwidth": bandwidth}
+        values: dict[str, object] = {"median": median, "lower_quartile": lower, "upper_quartile": upper}
+        values |= {"bandwidth": bandwidth, "left_out": self._left_out(group)}
         table = {"score": self._scores(grid), "density": density, "count": density * group.total["w"][0]}
         return StatResult(table, values, notes, transforms={"score": "log10" if self.log else "identity"})
+
+    def _left_out(self, group: Group) -> str | None:
+        if not self.start or group.rising.key[0] >= self.start:
+            return None
+        return f"Scores under {show(self.start, group.model.format)} are left out."
 
     def _binned(self, rising: Tally, grid: Array) -> Array:
         """Each grid point's share of the weight. A score is shared between the two points beside it."""
         weights = np.zeros(len(grid))
-        for part in rising.chunks():
+        first = int(np.searchsorted(rising.key, self.start)) if self.start else 0
+        for part in rising.take(slice(first, None)).chunks():
             place = np.clip((self._places(part.key) - grid[0]) / (grid[1] - grid[0]), 0, len(grid) - 1)
             below = np.minimum(place.astype(np.intp), len(grid) - 2)
             weights += np.bincount(below, part["w"] * (below + 1 - place), len(grid))
             weights += np.bincount(below + 1, part["w"] * (place - below), len(grid))
-        return np.asarray(weights / weights.sum())
+        return np.asarray(weights / rising["w"].sum(dtype=float))
 
 
 def _smoothed(shares: Array, width: float) -> Array:

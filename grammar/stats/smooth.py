@@ -16,6 +16,7 @@ from ..study.tally import Sharing
 from ..study.variance import Means
 from . import ranks, thinning
 from .base import SCORE, Col, Stat, StatResult, Undefined
+from .crowding import past_the_tiny_scores
 from .curves import entries_at
 from .event_curve import event_curve
 from .means import MEANS
@@ -100,7 +101,10 @@ def _reach(group: Group) -> tuple[float, float]:
     by_weight = ranking.positions(np.array([0.001, 0.999]))
     by_events = ranking.cumulative_wy.reaching(ranking.cumulative_wy.total * np.array([0.005, 0.995]))
     reached = ranking.key[np.concatenate([by_weight, by_events])]
-    return (reached.min(), reached.max()) if np.ptp(reached) else (ranking.key.min(), ranking.key.max())
+    start, stop = reached.min(), reached.max()
+    if group.model.calibrated and start > 0:
+        start = past_the_tiny_scores(group, start)
+    return (start, stop) if start < stop else (ranking.key.min(), ranking.key.max())
 
 
 def _stretches(group: Group, start: float, stop: float) -> list[tuple[float, float]]:

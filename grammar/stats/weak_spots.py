@@ -36,6 +36,8 @@ _MOST_PAIRED = 30
 _NO_P = 2.0
 """Stands for the p-value of what was not tested; any real one is smaller."""
 
+STARRED = "* The gap is beyond what chance and the search explain."
+
 
 class SearchOptions(Options):
     by: Many[DataColumn] = Field(
@@ -71,7 +73,7 @@ class WeakSpotsStat(Stat, SearchOptions):
     drawn_as = {"description": "segment"}
     values = {
         "finding": Col("What the search found, in words", "text"),
-        "starred": Col("A footnote on the stars, if there are any", "text"),
+        "starred": Col("A footnote on the stars, or on there being none", "text"),
         "tested": Col("How many segments were tested", "comma"),
     }
 
@@ -126,7 +128,7 @@ class WeakSpotsStat(Stat, SearchOptions):
                 f"{plural(count, 'differs', 'differ')} from the prediction by more than chance explains. The clearest "
                 f"gap is at {table['description'][0]}, with {gap_in_words(group, table, 0)}"
             )
-        starred = "* The gap is beyond what chance and the search explain." if count else None
+        starred = STARRED if count else "No gap is beyond what chance and the search explain."
         return StatResult(
             table, {"finding": finding, "tested": len(p), "starred": starred}, notes, [Estimate("weak_spots", count)]
         )

@@ -316,7 +316,7 @@ def scatter(
 def segment(
     data: Any = None, *values: Any, as_: Any = None, min_rows: Any = None, breaks: Any = None,
     edges: Any = None, period: Any = None, max_levels: Any = 60, remove_bias: Any = False, by: Any = None,
-    layout: Any = "points", models: Any = None, in_: Any = None, id: Any = None, title: Any = None,
+    layout: Any = None, models: Any = None, in_: Any = None, id: Any = None, title: Any = None,
     caption: Any = None, color: Any = None, facet: Any = None, labels: Any = None, scales: Any = None,
     size: Any = None, aspect: Any = None, theme: Any = None, layers: Any = None, level: Any = None,
     interval: Any = None, score: Any = None, features: Any = None, classes: Any = None, offset: Any = None,

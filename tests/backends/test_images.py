@@ -41,7 +41,8 @@ THEMES = {
 """Each is drawn 3.5 inches wide, where the legend is at the bottom."""
 RARE = {
     "decile": "decile",
-    "grades": {"segment": {"by": "grade"}},
+    "grades": {"segment": {"by": "grade", "layout": "points"}},
+    "grades-in-rows": {"segment": {"by": "grade"}},
     "calibration": "calibration",
     "distribution": "distribution",
     "smear-lift": {"smear": {"overlay": "lift"}},

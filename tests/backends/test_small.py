@@ -29,7 +29,8 @@ def figures(case, size):
         data = loans(900).assign(amount=lambda d: 5000 * d.amount, expected=lambda d: 5000 * d.expected)
         report = build(data, *diagnostics, outcome="amount", score="expected", theme=theme, **words)
     elif case == "two models":
-        report = build(loans(900), *BINARY, "double_lift", models=TWO, theme=theme, **words)
+        points = {"segment": {"by": "k", "layout": "points"}}
+        report = build(loans(900), *BINARY, points, "double_lift", models=TWO, theme=theme, **words)
     else:
         more = [{"marginal": {"features": "x", "sample_size": 50}}, {"roc": {"color": "region", "id": "by-region"}}]
         data = rare_defaults(8000).assign(s=scorer)

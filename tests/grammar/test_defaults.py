@@ -1,5 +1,7 @@
 """What the built-in figures do by themselves with rare events, few rows and lumpy amounts."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import plotnine as p9
@@ -153,6 +155,51 @@ def test_colours_that_a_built_in_sets_for_undefined_lines_get_no_note():
     result = one(loans().assign(y=0), {"thresholds": {"at": 0.2}})
     assert any("no events" in note for note in result.notes)
     assert not any("scales.color" in note for note in result.notes)
+
+
+class TestAFewTinyScores:
+    DATA = RARE.assign(s=RARE.s.where(RARE.index % 200 > 0, 10.0 ** (-10 - RARE.index / 300)))
+    PERCENTILE = np.quantile(DATA.s, 0.01, method="inverted_cdf")
+
+    def test_do_not_make_a_spike_of_the_density(self):
+        result = one(self.DATA, "distribution")
+        curve = result.table.query("y == '0'")
+        assert (transforms(result)[0], curve.score.min()) == ("log10", close(self.PERCENTILE))
+        shown = (self.DATA.query("y == 0").s >= self.PERCENTILE).mean()
+        assert np.trapezoid(curve.density, np.log10(curve.score)) == close(shown, 1e-4)
+        assert re.search(r"Scores under 0\.0\d+% are left out\.", result._item.figure.heading.footnote)
+
+    def test_do_not_stretch_the_calibration_curve(self):
+        assert one(self.DATA, "calibration").table.score.min() == close(self.PERCENTILE)
+
+    def test_an_ordinary_tail_is_drawn_whole(self):
+        result = one(RARE, "distribution")
+        assert result.table.score.min() < RARE.s.min()
+        assert "left out" not in result._item.figure.heading.footnote
+
+
+@pytest.mark.parametrize(
+    ("options", "is_in_rows"),
+    [
+        ({"size": 3.5}, True),
+        ({"size": 6}, False),
+        ({"size": [3.5, 3]}, False),
+        ({"size": 4, "layout": "points"}, False),
+    ],
+)
+def test_segments_are_rows_in_a_narrow_figure_that_may_grow(options, is_in_rows):
+    assert (panel(one(loans(), {"segment": {"by": "region"} | options})).y.kind == "discrete") == is_in_rows
+
+
+def test_weak_spots_says_in_the_image_when_chance_explains_them_all():
+    footnote = one(RARE, {"weak_spots": {"by": ["region", "k"]}})._item.figure.heading.footnote
+    assert "No gap is beyond what chance and the search explain." in footnote
+
+
+def test_weak_spots_does_not_say_so_when_one_facet_has_a_star():
+    data = loans(6000).assign(y=lambda d: d.y.mask((d.region == "east") & (d.k == 1), 1))
+    footnote = one(data, {"weak_spots": {"by": "k", "facet": "region"}})._item.figure.heading.footnote
+    assert ("* The gap is beyond" in footnote, "No gap" in footnote) == (True, False)
 
 
 def test_few_events_are_not_faint():
