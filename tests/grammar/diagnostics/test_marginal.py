@@ -88,8 +88,8 @@ def test_the_model_gets_its_own_types_in_few_calls():
         return expit(d.x)
 
     build(data, {"marginal": {"features": "age"}}, model=model, features=columns)
-    assert (calls[-1], len(calls)) == (6 * 4 * 1000, 3)
-    assert sum(calls[:-1]) <= 202
+    assert (calls[-1], len(calls)) == (6 * 4 * 1000, 4)
+    assert sum(calls[:-1]) <= 204
     result = build(data, {"marginal": {"features": "gap"}}, model=model, features=columns)["marginal-gap"]
     assert np.isfinite(result.table.value).all()
     assert any("missing in 25%" in note for note in result.notes)

@@ -273,7 +273,8 @@ def test_the_data_is_scored_once_in_batches():
     report = build(
         data, "roc", "decile", model=lambda d: sizes.append(len(d)) or d.t, features="t", score=None, slices="region"
     )
-    assert sum(sizes) <= len(data) + 2
+    # Two rows are tried first, in each order.
+    assert sum(sizes) <= len(data) + 4
     assert max(sizes) < len(data) / 2
     assert metrics(report) == metrics(build(data, score="t"))
 
