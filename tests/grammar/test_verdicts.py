@@ -140,6 +140,11 @@ class TestStability:
         expected = (left - 0.05) * np.log(left / 0.05) + (moved - 0.0001) * np.log(moved / 0.0001)
         assert metrics(report)["psi"] == close(expected)
 
+    def test_a_large_rise_in_the_scores_of_far_apart_grades_is_a_move(self):
+        then, now = (np.repeat(own, [700, 250, 50]) for own in ([0.01, 0.05, 0.2], [0.025, 0.065, 0.27]))
+        (result,) = build({"s": now}, {"stability": {"reference": pd.DataFrame({"s": then})}}, outcome=None)
+        assert "moved a great deal" in result.caption
+
     def test_long_codes_are_not_taken_for_rounding_errors(self):
         then = pd.DataFrame({"s": self.RATED, "code": [20240101, 20240102] * 500})
         stability = {"stability": {"reference": then, "features": "code"}}
