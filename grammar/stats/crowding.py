@@ -17,6 +17,8 @@ _CROWDED = 0.22
 _CROWDED_ROWS = 0.05
 """Rows reach much further than the means of groups do, and are still easy to read in less."""
 _TAIL_SHARE, _TAIL_FACTOR = 0.01, 1000
+_NOTABLE_EVENTS = 0.02
+"""A tail with more than this share of the events is a finding, as where unscored rows were given a tiny score."""
 
 
 def past_the_tiny_scores(group: Group, least: float) -> float:
@@ -24,8 +26,15 @@ def past_the_tiny_scores(group: Group, least: float) -> float:
 
     A logistic model gives rows with extreme inputs such scores as 1e-80, and they would take up most of a log axis.
     """
-    percentile = float(group.rising.quantiles(np.array([_TAIL_SHARE]))[0])
-    return percentile if 0 <= least < percentile / _TAIL_FACTOR else least
+    rising = group.rising
+    percentile = float(rising.quantiles(np.array([_TAIL_SHARE]))[0])
+    if not 0 <= least < percentile / _TAIL_FACTOR:
+        return least
+    if group.outcome.has_events:
+        events_below = rising["wy"][: np.searchsorted(rising.key, percentile)].sum()
+        if events_below > _NOTABLE_EVENTS * group.total["wy"][0]:
+            return least
+    return percentile
 
 
 def spreading(typical: Array, drawn: Array, curves: Iterable[Transform], are_rows: bool) -> Transform:

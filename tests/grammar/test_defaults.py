@@ -172,6 +172,12 @@ class TestAFewTinyScores:
     def test_do_not_stretch_the_calibration_curve(self):
         assert one(self.DATA, "calibration").table.score.min() == close(self.PERCENTILE)
 
+    @pytest.mark.parametrize("diagnostic", ["calibration", "distribution"])
+    def test_are_drawn_where_they_hold_many_events(self, diagnostic):
+        is_unscored = RARE.index % 130 == 0
+        data = RARE.assign(s=RARE.s.mask(is_unscored, 1e-9), y=RARE.y.mask(RARE.index % 390 == 0, 1))
+        assert one(data, diagnostic).table.score.min() <= 1e-9
+
     def test_an_ordinary_tail_is_drawn_whole(self):
         result = one(RARE, "distribution")
         assert result.table.score.min() < RARE.s.min()
