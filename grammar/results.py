@@ -1,5 +1,6 @@
 """What building a spec gives: numbers, tables and figures, with nothing drawn or written yet."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -45,6 +46,11 @@ class Estimate:
     value: float | None
     low: float | None = None
     high: float | None = None
+
+    @classmethod
+    def of(cls, name: str, *numbers: float | None) -> "Estimate":
+        """From the value, and perhaps the interval's ends. One that is not finite is undefined."""
+        return cls(name, *(None if n is None or not math.isfinite(n) else float(n) for n in numbers))
 
 
 @dataclass(frozen=True)

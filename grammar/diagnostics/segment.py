@@ -54,10 +54,11 @@ class Segment(Diagnostic, SegmentOptions):
         if self.remove_bias:
             recipe["caption"] = "{clearest}With the overall bias removed, {agreement}{luck}."
             subtitle += " before the bias was removed"
-        if self._is_in_rows(study) and self.facet and not study.fields[field].key.text:
+        is_in_rows = self._is_in_rows(study)
+        if is_in_rows and self.facet and not study.fields[field].key.text:
             # Each group may cut a number at places of its own.
             recipe["facet"] = recipe.get("facet", {}) | {"scales": "free_levels"}
-        if self._is_in_rows(study):
+        if is_in_rows:
             return recipe | {
                 "labels": {"subtitle": subtitle, "x": "{Measure}"},
                 "layers": rows_of_segments(stat, "segment", self, study),

@@ -60,7 +60,7 @@ class Measured:
     notes: list[str] = field(default_factory=list)
 
     def put(self, name: str, *numbers: float | None) -> None:
-        self.metrics[name] = Estimate(name, *(None if n is None or not math.isfinite(n) else float(n) for n in numbers))
+        self.metrics[name] = Estimate.of(name, *numbers)
 
 
 def plugged(name: str) -> type[Metric] | None:

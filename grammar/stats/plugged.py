@@ -1,6 +1,5 @@
 """Runs a plugin's code, and checks what it gives back, so that its faults are told as its own."""
 
-import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -61,7 +60,7 @@ def estimate_of(metric: type[Metric], group: Group) -> Estimate:
 
 
 def _estimate(kind: type, name: str, numbers: list[Any]) -> Estimate:
-    found = Estimate(name, *(None if n is None or not math.isfinite(n) else float(n) for n in numbers))
+    found = Estimate.of(name, *numbers)
     rising = [number for number in (found.low, found.value, found.high) if number is not None]
     if not registry.is_built_in(kind) and not np.allclose(rising, sorted(rising), rtol=1e-9, atol=0):
         raise _fault(

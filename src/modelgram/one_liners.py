@@ -11,6 +11,7 @@ import numpy as np
 from .api import from_mapping, known_engine
 from .arrays import AlignedColumns, is_array, is_one_column, is_table
 from .grammar.common.names import numbered_if_taken
+from .grammar.common.tables import Array
 from .grammar.diagnostics.base import Diagnostic
 from .grammar.engines.engine import EngineName
 from .grammar.errors import SpecError, quoted
@@ -121,11 +122,19 @@ def _is_a_column(first: Any, has_model: bool) -> bool:
     return is_array(first) and not is_table(first)
 
 
+def _first_values(*columns: Any) -> list[Array] | None:
+    """Enough of each to tell its kind, if all are arrays. Converting the whole of a column of text would be slow."""
+    if not all(is_array(column) and not is_table(column) for column in columns):
+        return None
+    by_position = (getattr(own, "iloc", own) if hasattr(own, "__getitem__") else np.asarray(own) for own in columns)
+    return [np.asarray(column[:1000]) for column in by_position]
+
+
 def _refuse_swapped(outcome: Any, score: Any) -> None:
     """ROCR, among others, takes the score first."""
-    if not all(is_array(column) and not is_table(column) for column in (outcome, score)):
+    if not (values := _first_values(outcome, score)):
         return
-    first, second = (np.asarray(column)[:1000] for column in (outcome, score))
+    first, second = values
     if first.dtype.kind == "f" and len(np.unique(first)) > 2 and np.isin(second, [0, 1]).all():
         raise SpecError(
             "the outcome comes first and the score second, but here the second is only 0 or 1 and the first is not. "
@@ -135,9 +144,9 @@ def _refuse_swapped(outcome: Any, score: Any) -> None:
 
 def _refuse_predicted_labels(outcome: Any, score: Any, diagnostic: type[Diagnostic]) -> None:
     """scikit-learn's `confusion_matrix` takes what `predict` gives. Labels of 0 and 1 do serve as scores."""
-    if not all(is_array(column) and not is_table(column) for column in (outcome, score)):
+    if not (values := _first_values(outcome, score)):
         return
-    actual, predicted = (np.asarray(column)[:1000].tolist() for column in (outcome, score))
+    actual, predicted = (column.tolist() for column in values)
     are_text = all(isinstance(label, str) and number_at(label) is None for label in predicted)
     are_classes = diagnostic.name == "confusion" and all(isinstance(label, int) for label in [*actual, *predicted])
     if (are_text or (are_classes and len(set(actual)) > 2)) and set(map(str, actual)) & set(map(str, predicted)):
